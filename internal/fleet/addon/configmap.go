@@ -95,7 +95,7 @@ func locate(definition fleetv1.AddOn, configMap func(string) (map[string]string,
 
 // RequestFor says what to fetch for a definition whose source is at a location.
 func RequestFor(definition fleetv1.AddOn, location string) source.Request {
-	request := source.Request{Location: location, Digest: definition.Digest}
+	request := source.Request{Location: location, Digest: definition.Digest, Version: definition.Version}
 	if definition.Helm != nil {
 		request.Chart, request.ChartVersion = true, definition.Helm.Version
 	}

@@ -80,6 +80,17 @@ func TestFixedContentIsFetchedOnceForTheWholeFleet(t *testing.T) {
 	require.EqualValues(t, 1, fixed.fetches.Load())
 }
 
+func TestANewVersionAtTheSameURLIsFetchedAnew(t *testing.T) {
+	f, spoke := testenv.OneAddOn(t)
+	web := serve(t, settings("first"))
+	f.Define("app", web.URL).Version = "v1"
+	f.Ready()
+	web.set(settings("second"))
+	f.Define("app", web.URL).Version = "v2"
+	f.Ready()
+	require.Equal(t, "second", spoke.Value(t, "settings"))
+}
+
 func TestABadAnswerDisturbsNothingThatIsInstalled(t *testing.T) {
 	f, spoke := testenv.OneAddOn(t)
 	web := serve(t, settings("1")+testenv.ConfigMap("second", "1"))

@@ -35,9 +35,11 @@ type entry struct {
 	result   Result
 	fetching bool
 	failures int
-	due      time.Time
-	asked    time.Time
-	wake     map[string]func()
+	// delay is how long an unread result will be current, once it has been read. Until then it would be fetched for nobody.
+	delay time.Duration
+	due   time.Time
+	asked time.Time
+	wake  map[string]func()
 }
 
 // Result is what is known of a source. With neither a bundle nor an error, the first fetch is under way.
@@ -80,6 +82,9 @@ func (f *Fetcher) Get(ctx context.Context, request Request, asker Asker) Result 
 	}
 	known := f.entries[key]
 	known.asked, known.wake[asker.Name] = now, asker.Wake
+	if known.delay > 0 {
+		known.due, known.delay = now.Add(known.delay), 0
+	}
 	if asker.Refresh {
 		known.result, known.due = Result{Requested: true}, now
 	}
@@ -111,7 +116,7 @@ func (f *Fetcher) fetch(ctx context.Context, request Request, known *entry) {
 		delay = min(delay, refusedRetry, firstRetry<<min(known.failures, 10))
 		known.failures++
 	}
-	known.result, known.fetching, known.due = Result{Bundle: fetched, Err: err}, false, time.Now().Add(delay)
+	known.result, known.fetching, known.delay = Result{Bundle: fetched, Err: err}, false, delay
 	for _, wake := range known.wake {
 		wake()
 	}

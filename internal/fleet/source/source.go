@@ -62,6 +62,8 @@ type Request struct {
 	// Digest, if set, is verified.
 	Digest      string
 	Credentials Credentials
+	// Version is the add-on's. It is not sent, and keeps a new version from getting what was fetched for the last.
+	Version string
 	// Chart is true if a Helm chart is wanted, of ChartVersion if that is set.
 	Chart        bool
 	ChartVersion string

@@ -1,0 +1,30 @@
+package source_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/slipway-fleet/slipway/internal/fleet/source"
+)
+
+func TestAResultIsNotFetchedAgainBeforeItHasBeenRead(t *testing.T) {
+	t.Parallel()
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}")
+	}))
+	defer web.Close()
+	woken := make(chan struct{}, 2)
+	fetcher, request := source.NewFetcher(time.Nanosecond), source.Request{Location: web.URL + "/app.yaml"}
+	asker := source.Asker{Wake: func() { woken <- struct{}{} }}
+	require.Zero(t, fetcher.Get(t.Context(), request, asker))
+	<-woken
+
+	result := fetcher.Get(t.Context(), request, asker)
+	require.NotNil(t, result.Bundle)
+	require.Equal(t, time.Nanosecond, result.Next, "no other fetch is under way")
+}

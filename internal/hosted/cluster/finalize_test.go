@@ -63,6 +63,10 @@ func TestDeletionFinishesFromEveryStageOfCreation(t *testing.T) {
 				h.Put(onPowerVS)
 				switch stage {
 				case "object":
+					// One that goes before any controller has seen it never was, and its pool goes on waiting for it.
+					if deleted != "Namespace $ID" {
+						testenv.Eventually(t, func(t testenv.T) { require.NotEmpty(t, h.Hub.Object(t, h.Name).GetFinalizers()) })
+					}
 				case "control plane":
 					h.Await("HostedControlPlane $ID/c", lifecycle.StateWaiting, "kube-")
 				default:

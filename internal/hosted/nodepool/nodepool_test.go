@@ -114,6 +114,16 @@ func TestAPoolScalesRollsAndRepairsItself(t *testing.T) {
 	h.Teardown()
 }
 
+func TestAPoolWithNoClusterSaysSoAndMakesNothing(t *testing.T) {
+	h := start(t)
+	h.Put(testenv.NodePool("node.ova", "replicas: 1"))
+	h.Await(h.Pool, waiting, "waiting for HostedCluster c")
+	h.Hub.Lacks(t, h.Text("MachineDeployment $ID/pool"))
+	h.Hub.Remove(t, h.Pool)
+	h.Hub.AwaitGone(t, h.Pool)
+	require.Empty(t, h.Calls())
+}
+
 func TestAPoolOnThePlatformNoneGetsNodesWithNoMachines(t *testing.T) {
 	h := start(t)
 	pool := func(spec string) string {

@@ -133,7 +133,7 @@ func addControllers(ctx context.Context, mgr ctrl.Manager, guests clustercache.C
 
 func addWebhooks(mgr ctrl.Manager, guests clustercache.ClusterCache) error {
 	conversion.SetAPIVersionGetter(func(ctx context.Context, kind schema.GroupKind) (string, error) {
-		return contractAPIVersion(ctx, mgr.GetAPIReader(), kind)
+		return contractAPIVersion(ctx, mgr.GetCache(), mgr.GetAPIReader(), kind)
 	})
 	for _, hook := range []interface{ SetupWebhookWithManager(ctrl.Manager) error }{
 		&admission.Cluster{Client: mgr.GetClient(), ClusterCacheReader: guests},
@@ -154,11 +154,16 @@ func addWebhooks(mgr ctrl.Manager, guests clustercache.ClusterCache) error {
 }
 
 // contractAPIVersion finds the apiVersion that a v1beta1 reference spells out and a v1beta2 one leaves to
-// the labels of the kind's definition.
-func contractAPIVersion(ctx context.Context, hub client.Reader, kind schema.GroupKind) (string, error) {
+// the labels of the kind's definition. Every write asks, since the API server keeps a cache of each version.
+func contractAPIVersion(ctx context.Context, cached, live client.Reader, kind schema.GroupKind) (string, error) {
 	definition := &metav1.PartialObjectMetadata{}
 	definition.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
-	err := hub.Get(ctx, client.ObjectKey{Name: contract.CalculateCRDName(kind.Group, kind.Kind)}, definition)
+	key := client.ObjectKey{Name: contract.CalculateCRDName(kind.Group, kind.Kind)}
+	err := cached.Get(ctx, key, definition)
+	if err != nil {
+		// The webhooks serve before the cache starts, and a definition may be newer than it.
+		err = live.Get(ctx, key, definition)
+	}
 	if client.IgnoreNotFound(err) != nil {
 		return "", fmt.Errorf("finding the version of %s: %w", kind, err)
 	}

@@ -12,6 +12,9 @@ PLATFORMS ?= linux/amd64 linux/arm64
 PACKAGES ?= 3
 SHARDS ?= 4
 
+# Dozens of servers share the cores. As batch work on Linux, they do not interrupt each other whenever one wakes.
+BATCH = $(shell chrt --batch 0 true 2>/dev/null && echo chrt --batch 0)
+
 export SLIPWAY_BINARY = $(CURDIR)/bin/slipway
 
 .PHONY: dist build test test-packages test-e2e race bench chaos lint generate
@@ -19,13 +22,16 @@ export SLIPWAY_BINARY = $(CURDIR)/bin/slipway
 build:
 	go build -ldflags=-s -o bin/ ./cmd/...
 
-test: test-packages test-e2e
+# Both of these trade memory for time: the parts run side by side, and collect garbage less often.
+test: export GOGC = 400
+test:
+	$(MAKE) -j2 test-packages test-e2e
 
 test-packages: build
-	go test $(RACE) -ldflags=-s -vet=off -count=1 -p=$(PACKAGES) -parallel=6 -timeout=30m $(TESTED)
+	$(BATCH) go test $(RACE) -ldflags=-s -vet=off -count=1 -p=$(PACKAGES) -parallel=6 -timeout=30m $(TESTED)
 
 test-e2e: build
-	go test -ldflags=-s -vet=off -count=1 -parallel=3 -timeout=45m ./test/e2e
+	$(BATCH) go test -ldflags=-s -vet=off -count=1 -parallel=3 -timeout=45m ./test/e2e
 
 # It needs cgo, and so a C compiler, everywhere but on macOS.
 race:

@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-fleet/slipway/internal/local/planes"
-	"github.com/slipway-fleet/slipway/internal/local/process"
 	"github.com/slipway-fleet/slipway/internal/plane"
 )
 
@@ -64,7 +63,7 @@ func once[V any](t testing.TB, name string, start func() *V) *V {
 func startCluster(t testing.TB, name string, prepare func(context.Context, *rest.Config) error) *Cluster {
 	t.Helper()
 	require.NotEmpty(t, shared.dir, "TestMain must call testenv.Main")
-	p := &planes.Plane{Dir: filepath.Join(shared.dir, name), Launcher: process.Launcher{Binary: Binary(t)}, Ports: &ports, Prepare: prepare}
+	p := &planes.Plane{Dir: filepath.Join(shared.dir, name), Launcher: launcher(t), Ports: &ports, Prepare: prepare}
 	spec := plane.Spec{ID: name, Name: name}
 	require.NoError(t, spec.Authorities.Renew(time.Now()))
 	_, err := p.Ensure(spec)

@@ -27,7 +27,6 @@ import (
 	"github.com/slipway-fleet/slipway/internal/local/clusterapi"
 	"github.com/slipway-fleet/slipway/internal/local/hub"
 	"github.com/slipway-fleet/slipway/internal/local/planes"
-	"github.com/slipway-fleet/slipway/internal/local/process"
 	"github.com/slipway-fleet/slipway/internal/manager"
 	"github.com/slipway-fleet/slipway/internal/plane"
 	"github.com/slipway-fleet/slipway/internal/rosa/access"
@@ -111,7 +110,7 @@ func sharedHub(t testing.TB, gates features.Gates) *Hub {
 			return hub.Install(ctx, config, webhooks, gates)
 		})
 		h.Version = h.ServerVersion(t)
-		h.Runtime = planes.NewRuntime(h.PlanesDir, h.Version, process.Launcher{Binary: Binary(t)}, &ports)
+		h.Runtime = planes.NewRuntime(h.PlanesDir, h.Version, launcher(t), &ports)
 		h.Runtime.Kwok = true
 		atExit(h.Runtime.Stop)
 		atExit(run(t, func(ctx context.Context) (ctrl.Manager, error) {
@@ -198,7 +197,7 @@ func (h *Hub) startSimulator(t testing.TB) {
 	t.Helper()
 	h.SimDir = filepath.Join(shared.dir, "sim")
 	var err error
-	h.Simulator, err = sim.Open(guests.Options{Dir: h.SimDir, Launcher: process.Launcher{Binary: Binary(t)}, Ports: &ports, Version: h.Version, Hosted: h.adminAt}, func(string) bool { return false })
+	h.Simulator, err = sim.Open(guests.Options{Dir: h.SimDir, Launcher: launcher(t), Ports: &ports, Version: h.Version, Hosted: h.adminAt}, func(string) bool { return false })
 	require.NoError(t, err)
 	h.Simulator.ROSA.OrganizationOf = func(credential string) string {
 		if organization, _, found := strings.Cut(credential, "."); found {

@@ -62,7 +62,7 @@ type runningPod struct {
 func RunPods(t testing.TB, cluster *Cluster) *Pods {
 	t.Helper()
 	p := &Pods{
-		t: t, cluster: cluster, launcher: process.Launcher{Binary: Binary(t)}, dir: filepath.Join(cluster.Dir, "pods"),
+		t: t, cluster: cluster, launcher: launcher(t), dir: filepath.Join(cluster.Dir, "pods"),
 		running: map[types.UID]*runningPod{}, ports: map[string]int32{}, fronts: map[string]net.Listener{},
 		// A kubelet does not verify either.
 		probes: http.Client{Timeout: time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}},

@@ -16,6 +16,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/slipway-fleet/slipway/internal/local/process"
 )
 
 // Patience bounds every wait. It is far above what anything takes, so that a busy machine fails no test.
@@ -74,6 +76,12 @@ func Binary(t testing.TB) string {
 	path, err := binary()
 	require.NoError(t, err)
 	return path
+}
+
+// launcher lets the servers trade memory for time as the tests themselves were told to.
+func launcher(t testing.TB) process.Launcher {
+	t.Helper()
+	return process.Launcher{Binary: Binary(t), Env: []string{"GOGC=" + os.Getenv("GOGC")}}
 }
 
 // Compat returns a file among other projects' manifests, and skips the test if those are not at hand.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -34,6 +35,8 @@ type Launcher struct {
 	Binary string
 	// Lock, if set, is inherited by every child, so it stays locked until the last of them has gone.
 	Lock *os.File
+	// Env is given to every child.
+	Env []string
 }
 
 // Spec describes a child.
@@ -41,7 +44,7 @@ type Spec struct {
 	// Server is the name under which the binary serves.
 	Server string
 	Args   []string
-	// Env is the child's whole environment.
+	// Env and the Launcher's are the child's whole environment.
 	Env []string
 	// Dir is the child's working directory, and holds its log.
 	Dir string
@@ -119,7 +122,7 @@ func (c *Child) supervise(ctx context.Context, launcher Launcher) {
 func (c *Child) run(ctx context.Context, launcher Launcher, log io.Writer) error {
 	cmd := exec.CommandContext(ctx, launcher.Binary, append([]string{Verb, c.spec.Server}, c.spec.Args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.spec.Dir, log, log
-	cmd.Env = append([]string{tetheredVariable + "=1"}, c.spec.Env...)
+	cmd.Env = slices.Concat([]string{tetheredVariable + "=1"}, launcher.Env, c.spec.Env)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = stopGrace
 	if launcher.Lock != nil {

@@ -69,6 +69,8 @@ func isPaused(m Member) bool { return m.Health.State == lifecycle.StatePaused }
 
 func isStalled(m Member) bool { return m.Health.State == lifecycle.StateStalled }
 
+func awaitsCheck(m Member) bool { return m.Enabled && m.Health == lifecycle.NotObserved }
+
 func awaitsApproval(m Member) bool { return m.Health.Reason == addon.ReasonPendingApproval }
 
 func awaitsDependency(m Member) bool { return m.Health.Reason == addon.ReasonDependency }

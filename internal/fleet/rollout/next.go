@@ -81,6 +81,11 @@ func (s *step) result() Result {
 	status.Updated = len(filter(s.in.Members, hasWantedRevision))
 	status.Skipped = len(filter(s.in.Members, isSkipped))
 
+	// After a restart, a cluster's first check changes no object if all is well, and so sends no event.
+	if status.Phase != fleetv1.RolloutComplete && slices.ContainsFunc(s.in.Members, awaitsCheck) {
+		s.out.Recheck = recheckInterval
+	}
+
 	status.Admitted = nil
 	for _, name := range slices.Sorted(maps.Keys(s.admitted)) {
 		status.Admitted = append(status.Admitted, s.admitted[name])

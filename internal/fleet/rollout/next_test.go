@@ -293,3 +293,21 @@ func TestTheImplicitLastStageCountsOnlyIfItHasClusters(t *testing.T) {
 	in.Members = append(in.Members, behind("unselected", 2))
 	require.Contains(t, rollout.Describe(step(&in).RolloutProgress), "stage 1 of 3")
 }
+
+func TestARolloutChecksAgainWhileAClusterHasNotBeenCheckedSinceARestart(t *testing.T) {
+	promoted := with(updating("canary", 0, lifecycle.NotObserved), func(m *rollout.Member) {
+		m.LastGood = v2
+		m.InUnfinishedRollout = false
+	})
+	in := rollout.Input{Spec: fleetv1.Rollout{Stages: []fleetv1.Stage{{}}}}
+
+	for _, prod := range []rollout.Member{behind("prod", 1), updating("prod", 1, healthy)} {
+		in.Members = []rollout.Member{promoted, prod}
+		next := rollout.Next(in)
+		require.Contains(t, next.Status.Message, "stage 1 has not passed")
+		require.Equal(t, time.Second, next.Recheck)
+	}
+
+	in.Members[0].Health = unhealthy
+	require.Zero(t, rollout.Next(in).Recheck, "a change of health is an event")
+}

@@ -13,6 +13,7 @@ PLATFORMS ?= linux/amd64 linux/arm64
 PACKAGES ?= 2
 # Replays spend much of their time waiting, so more of them run at once than there are cores.
 SHARDS ?= 4
+HELM ?= helm
 # The default is installed with micromamba. Without that, give the path of your own.
 GOLANGCI_LINT ?= bin/golangci-lint
 LINT_VERSION = 2.12.2
@@ -25,7 +26,7 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 
 export SLIPWAY_BINARY = $(CURDIR)/bin/slipway
 
-.PHONY: dist build test test-unit test-upgrade test-packages test-e2e race bench chaos lint generate
+.PHONY: dist build test test-unit test-upgrade test-helm test-packages test-e2e race bench chaos lint generate
 
 build:
 	go build -ldflags=-s -o bin/ ./cmd/...
@@ -47,6 +48,10 @@ test-e2e: build
 # It builds the released commit, so it needs the whole history, or SLIPWAY_RELEASED_BINARY.
 test-upgrade: build
 	$(BATCH) go test -ldflags=-s -vet=off -count=1 -timeout=45m ./test/upgrade
+
+# It compares Slipway with the real helm programs in HELM, on the charts in CHARTS. See CONTRIBUTING.md.
+test-helm: build
+	$(BATCH) go test -ldflags=-s -vet=off -count=1 -v -timeout=0 ./test/helm -helm='$(HELM)' -charts='$(abspath $(CHARTS))'
 
 # It needs cgo, and so a C compiler, everywhere but on macOS.
 race:

@@ -38,3 +38,28 @@ spec: {policyName: %[1]s, validationActions: [Deny]}`, name, operations, resourc
 		Eventually(t, func(t T) { require.NoError(t, probe()) })
 	}
 }
+
+// ProtectKubeSystem denies every write in kube-system to an object with some label, as GKE Autopilot does to all.
+func (a *API) ProtectKubeSystem(t T, label, value string) {
+	a.Put(t, fmt.Sprintf(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: protect-%[2]s}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+    objectSelector: {matchLabels: {%[1]s: %[2]s}}
+    resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*"], scope: Namespaced}]
+  validations: [{expression: "false", reason: Forbidden, message: kube-system is managed}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: protect-%[2]s}
+spec: {policyName: protect-%[2]s, validationActions: [Deny]}`, label, value))
+
+	Eventually(t, func(t T) {
+		probe := named("ConfigMap kube-system/probe")
+		probe.SetLabels(map[string]string{label: value})
+		require.ErrorContains(t, a.Create(context.Background(), probe, client.DryRunAll), "kube-system is managed")
+	})
+}

@@ -51,6 +51,7 @@ func (s *Spoke) Entry() *fleetv1alpha1.FleetSpoke {
 	secret := &fleetv1.SecretReference{LocalReference: fleetv1.LocalReference{Name: s.Name}}
 	entry := fleetv1alpha1.FleetSpoke{Name: s.Name}
 	entry.Kubeconfig = &fleetv1.Kubeconfig{SecretReference: secret}
+	entry.NoNodes = true // No test cluster scales from zero.
 	spec.Spokes = append(spec.Spokes, entry)
 	return &spec.Spokes[len(spec.Spokes)-1]
 }

@@ -20,7 +20,9 @@ type User struct {
 	// Dir is the working folder.
 	Dir string
 	Env []string
-	t   testing.TB
+	// Patience is how long a command may run before it is killed.
+	Patience time.Duration
+	t        testing.TB
 }
 
 // Result is a command's exit status and output.
@@ -33,7 +35,7 @@ type Result struct {
 func NewUser(t testing.TB) *User {
 	t.Helper()
 	dir := t.TempDir()
-	u := &User{Home: filepath.Join(dir, "a home"), Dir: dir, t: t}
+	u := &User{Home: filepath.Join(dir, "a home"), Dir: dir, Patience: 2 * Timeout, t: t}
 	u.Env = []string{"SLIPWAY_HOME=" + u.Home, "HOME=" + dir, "PATH=" + os.Getenv("PATH")}
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -54,7 +56,7 @@ func (u User) In(t testing.TB) *User {
 // Command prepares a run of slipway, which is killed if it hangs.
 func (u *User) Command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithCancel(context.Background())
-	time.AfterFunc(2*Timeout, cancel)
+	time.AfterFunc(u.Patience, cancel)
 	cmd := exec.CommandContext(ctx, Binary(u.t), args...)
 	cmd.Dir = u.Dir
 	cmd.Env = u.Env

@@ -82,6 +82,7 @@ func (f *fleet) join(b *testing.B, name string, kubeconfig []byte) {
 	}))
 
 	entry := fleetv1alpha1.FleetSpoke{Name: name}
+	entry.NoNodes = true
 	entry.Kubeconfig = &fleetv1.Kubeconfig{
 		SecretReference: &fleetv1.SecretReference{LocalReference: fleetv1.LocalReference{Name: name}},
 	}

@@ -156,3 +156,21 @@ func requireStatusJSON(t *testing.T, u *testenv.User) {
 	)
 	require.JSONEq(t, want, output)
 }
+
+func TestThePlatformExampleGivesEachEnvironmentItsValues(t *testing.T) {
+	t.Parallel()
+	u := testenv.NewUser(t)
+	example := examplePath("platform/fleet.yaml")
+	require.Regexp(t, `gateway +add-on +1\.0\.0 +gateway +Available`, u.Run("up", "--simulate", "-f", example))
+
+	dev := u.Connect("dev")
+	require.EqualValues(t, 1, dev.Field(t, "Deployment gateway/gateway", "status", "availableReplicas"))
+	require.Equal(t, "dev.example.com", dev.Field(t, "ConfigMap gateway/gateway", "data", "domain"))
+	dev.Lacks(t, "PodDisruptionBudget gateway/gateway")
+
+	prod := u.Connect("prod")
+	require.EqualValues(t, 3, prod.Field(t, "Deployment gateway/gateway", "status", "availableReplicas"))
+	require.Equal(t, "eu-west.example.com", prod.Field(t, "ConfigMap gateway/gateway", "data", "domain"))
+	prod.Has(t, "PodDisruptionBudget gateway/gateway")
+	require.Contains(t, u.Run("diff", "-f", example), "No differences.")
+}

@@ -141,6 +141,7 @@ func TestOrphanAndAdoptMoveAFleetToAnotherHub(t *testing.T) {
 	uid := cluster.Object(t, "ConfigMap moved/settings").GetUID()
 	old.Run("down", "--orphan", "--yes")
 
+	cluster.ProtectKubeSystem(t, objectmeta.HubID, "hub-2")
 	current := up("2", "true")
 	moved := cluster.Object(t, "ConfigMap moved/settings")
 	require.Equal(t, uid, moved.GetUID())
@@ -148,6 +149,12 @@ func TestOrphanAndAdoptMoveAFleetToAnotherHub(t *testing.T) {
 
 	current.Run("delete", "-f", "fleet.yaml", "--yes")
 	current.Run("import", "prod", "--remove")
+	testenv.Eventually(t, func(attempt testenv.T) {
+		var namespaces corev1.NamespaceList
+		ofHub := client.MatchingLabels{objectmeta.HubID: "hub-2"}
+		require.NoError(attempt, cluster.List(t.Context(), &namespaces, ofHub))
+		require.Empty(attempt, namespaces.Items, "those for the account and for the inventory")
+	})
 	require.Equal(t, []int{0, 0, 0}, count(t, cluster, "hub-2"))
 	require.Equal(t, "2", cluster.Field(t, "ConfigMap moved/settings", "data", "value"))
 }

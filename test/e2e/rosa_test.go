@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
@@ -130,12 +131,51 @@ func TestTheAWSProvidersTemplatesWorkUnchanged(t *testing.T) {
 		own := u.Write("own.yaml", rosaCredentialsIn(namespace)+fleet("fleet", fleetWithROSASpoke))
 		u.Run("up", "--simulate", "--envsubst", "-f", template, "-f", own)
 		u.Connect("rosa").Has(t, "ConfigMap app/a")
+		if template == plain {
+			requireRemovalByAnAccount(t, u, "up", "--envsubst", "-f", template, "-f", own)
+		}
 		require.Equal(t, template == withPool, slices.Contains(inventory(t, u), "node_pool nodepool-0"))
 		require.Contains(t, u.Run("sim", "calls"), `"client_id":"from-`+namespace+`"`)
 
 		u.Run("delete", "--envsubst", "-f", template, "-f", own, "--yes")
 		require.Empty(t, inventory(t, u))
 	}
+}
+
+// onlyAccountsDelete is like ROSA's webhooks, which keep users from deleting a ServiceAccount in a system namespace.
+const onlyAccountsDelete = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: managed}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [serviceaccounts]}]
+  validations: [{expression: "request.userInfo.username.startsWith('system:serviceaccount:')", message: not by a user}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: managed}
+spec: {policyName: managed, validationActions: [Deny]}
+`
+
+// requireRemovalByAnAccount has the add-on app gain and lose an object that the administrator may not delete.
+func requireRemovalByAnAccount(t *testing.T, u *testenv.User, up ...string) {
+	t.Helper()
+	const account = "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: kube-system, name: driver}}"
+	const inApp = "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: app, name: a}}\n"
+	admin := u.Connect("rosa")
+	admin.Put(t, onlyAccountsDelete)
+	u.Write("app.yaml", inApp+account)
+	u.Run(up...)
+
+	driver := admin.Object(t, "ServiceAccount kube-system/driver")
+	testenv.Eventually(t, func(attempt testenv.T) {
+		require.ErrorContains(attempt, admin.Delete(t.Context(), driver, client.DryRunAll), "not by a user")
+	})
+	u.Write("app.yaml", inApp)
+	u.Run(up...)
+	admin.Lacks(t, "ServiceAccount kube-system/driver")
 }
 
 const fleetWithImportedSpoke = `

@@ -56,6 +56,11 @@ func TestAFleetResumesFromTheMiddleOfARollout(t *testing.T) {
 	kubeconfig := base64.StdEncoding.EncodeToString(proxy.Kubeconfig(t))
 	hub.Edit(t, "Secret stored/kubeconfig", fmt.Sprintf(`{"data":{"kubeconfig":%q}}`, kubeconfig))
 
+	// This is the changelog's upgrade step for a cluster that gets no nodes.
+	noNodes := []byte(`[{"op":"add","path":"/spec/spokes/0/noNodes","value":true}]`)
+	require.NoError(t, hub.Patch(t.Context(), hub.Object(t, fleet), client.RawPatch(types.JSONPatchType, noNodes)))
+	hub.Edit(t, "Spoke stored/canary", `{"spec":{"noNodes":true}}`)
+
 	hookRun := func() string { return cluster.Object(t, hook).GetResourceVersion() }
 	generated := cluster.Field(t, password, "data", "password")
 	firstRun := hookRun()

@@ -54,6 +54,11 @@ type AddOn struct {
 	// +optional
 	Adopt bool `json:"adopt,omitempty"`
 
+	// TakeOver makes objects that already exist on a spoke the add-on's own, as if Slipway had created them. For a
+	// chart, it also ends the Helm release of the same name and namespace. It needs Direct delivery.
+	// +optional
+	TakeOver bool `json:"takeOver,omitempty"`
+
 	// Labels are put on the add-on's ClusterManagementAddOn and AddOnTemplate.
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`
@@ -76,6 +81,19 @@ type AddOn struct {
 	// Patches change the rendered objects, in order.
 	// +optional
 	Patches Patches `json:"patches,omitempty"`
+
+	// Ignore lists fields that are set when their object is created, and are then left to others. It needs Direct
+	// delivery.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	Ignore []IgnoredFields `json:"ignore,omitempty"`
+
+	// Recreate selects the objects that are deleted and created again when an immutable field changes. A Job always is.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	Recreate []Target `json:"recreate,omitempty"`
 
 	// Overrides change the add-on on the clusters that they select. Every one that matches applies, in order.
 	// +listType=atomic
@@ -268,6 +286,10 @@ type SpokeAddOn struct {
 	// Adopt takes over objects that already exist on this cluster. Adopted objects are updated, and never deleted.
 	// +optional
 	Adopt bool `json:"adopt,omitempty"`
+
+	// TakeOver makes objects that already exist on this cluster the add-on's own. It needs Direct delivery.
+	// +optional
+	TakeOver bool `json:"takeOver,omitempty"`
 
 	// DeploymentConfig is not supported. Use installNamespace.
 	// +kubebuilder:validation:XValidation:rule="false",message="is not supported; use installNamespace"

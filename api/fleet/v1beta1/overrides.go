@@ -95,6 +95,20 @@ type Patch struct {
 	Patch string `json:"patch"`
 }
 
+// IgnoredFields are fields that Slipway neither updates nor repairs.
+type IgnoredFields struct {
+	// Target selects the objects. If it is unset, the paths apply to all of the add-on's objects.
+	// +optional
+	Target Target `json:"target,omitzero"`
+
+	// Paths are JSON pointers, such as `/spec/replicas`. In a key, `~1` stands for a slash.
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=100
+	// +required
+	Paths []string `json:"paths"`
+}
+
 // Target selects the objects of an add-on that match all of its fields.
 type Target struct {
 	// Group is a regular expression for the whole API group.

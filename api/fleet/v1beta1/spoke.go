@@ -83,6 +83,11 @@ type SpokeCluster struct {
 	// +optional
 	Registries []RegistryMirror `json:"registries,omitempty"`
 
+	// NoNodes says that the cluster gets no nodes on demand. While it has none, workloads are applied and not waited
+	// for, and hooks that run pods are skipped. A Cluster API Cluster with no workers does not need it.
+	// +optional
+	NoNodes bool `json:"noNodes,omitempty"`
+
 	SpokeKlusterletSettings `json:",inline"`
 }
 

@@ -53,6 +53,9 @@ type clusterDiff struct {
 	// the hub no longer knows.
 	withOldSecrets []string
 
+	// unmatched holds the items of ignore and recreate that select no object, by add-on.
+	unmatched map[string][]string
+
 	groups    []Group
 	problems  []Problem
 	deletions []Deletion
@@ -390,12 +393,14 @@ func (v *clusterDiff) addPlans(plans map[string]*applier.AddOnPlan) {
 		}
 	}
 
+	v.unmatched = map[string][]string{}
 	masker := revision.Masker(v.values...)
 	for _, name := range slices.Sorted(maps.Keys(plans)) {
 		if err := plans[name].Refusal; err != nil {
 			v.report(name, err)
 			continue
 		}
+		v.unmatched[name] = plans[name].Unmatched
 		group := Group{
 			Name:     name,
 			Clusters: []string{v.spoke.Name},

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
@@ -37,7 +38,7 @@ func (f *fleetDiff) connect(ctx context.Context, spoke *fleetv1.Spoke) (remote.S
 		}
 	})
 
-	cluster := registry.Connect(spoke.Name, remote.Target{Config: config})
+	cluster := registry.Connect(spoke.Name, remote.Target{Config: config, ExpectsNodes: f.expectsNodes(ctx, spoke)})
 	for cluster.Phase == remote.Unknown {
 		select {
 		case <-changed:
@@ -52,6 +53,15 @@ func (f *fleetDiff) connect(ctx context.Context, spoke *fleetv1.Spoke) (remote.S
 	return cluster, nil
 }
 
+// expectsNodes takes a Cluster that cannot be read for none. That decides only whether the diff lists a hook's Job.
+func (f *fleetDiff) expectsNodes(ctx context.Context, spoke *fleetv1.Spoke) bool {
+	cluster := &clusterv1.Cluster{}
+	if ref := spoke.Spec.ClusterRef; ref != nil {
+		_ = f.Get(ctx, client.ObjectKey{Namespace: spoke.Namespace, Name: ref.Name}, cluster)
+	}
+	return addon.ExpectsNodes(spoke.Spec.SpokeCluster, cluster)
+}
+
 // restConfigOf returns the hub's access to a spoke's cluster, or nil if the kubeconfig Secret does not exist yet.
 func (f *fleetDiff) restConfigOf(ctx context.Context, spoke *fleetv1.Spoke) (*rest.Config, error) {
 	location, inSecret := addon.LocateKubeconfig(spoke.Namespace, addon.AccessOf(spoke.Spec.SpokeCluster))
@@ -62,7 +72,7 @@ func (f *fleetDiff) restConfigOf(ctx context.Context, spoke *fleetv1.Spoke) (*re
 	if err := f.Get(ctx, location.Secret, &secret); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	config, err := kubeconfig.Parse(secret.Data[location.Key], location.Context)
+	config, err := kubeconfig.ParseForDelivery(secret.Data[location.Key], location.Context)
 	if err != nil {
 		return nil, fmt.Errorf("key %s of Secret %s %w", location.Key, location.Secret, err)
 	}

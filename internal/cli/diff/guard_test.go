@@ -115,6 +115,7 @@ func (f files) text(id string) string {
 		entry := fleetv1alpha1.FleetSpoke{Name: id + "-" + f.spoke}
 		secret := fleetv1.LocalReference{Name: id + "-spoke"}
 		entry.Kubeconfig = &fleetv1.Kubeconfig{SecretReference: &fleetv1.SecretReference{LocalReference: secret}}
+		entry.NoNodes = true
 		entry.Labels = map[string]string{"tier": f.tier}
 		spec.Spokes = append(spec.Spokes, entry)
 	}

@@ -95,9 +95,7 @@ func (f *fleetDiff) report(problem Problem) {
 func (f *fleetDiff) entriesWithSource(hub desired.Key) []fleetv1.SpokeAddOn {
 	var entries []fleetv1.SpokeAddOn
 	for _, spoke := range f.Spokes {
-		if addon.HubOf(spoke) == hub || hub == addon.DefaultHub {
-			entries = append(entries, addon.EntriesWithSource(spoke.Spec.SpokeCluster)...)
-		}
+		entries = append(entries, addon.EntriesFor(hub, spoke)...)
 	}
 	return entries
 }

@@ -18,7 +18,7 @@ const maxLinesOfNewObject = 40
 
 // actionsInTotals is the order of the actions in the last line.
 var actionsInTotals = []plan.Action{
-	plan.Create, plan.Update, plan.Adopt, plan.HandOver, plan.Run, plan.Release, plan.Keep, plan.Delete,
+	plan.Create, plan.Update, plan.Adopt, plan.TakeOver, plan.HandOver, plan.Run, plan.Release, plan.Keep, plan.Delete,
 }
 
 type printer struct {
@@ -82,6 +82,8 @@ func verb(action plan.Action) string {
 		return "DELETE"
 	case plan.HandOver:
 		return "hand over"
+	case plan.TakeOver:
+		return "take over"
 	default:
 		return string(action)
 	}

@@ -3,14 +3,17 @@ package diff
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
+	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
-// warnings names the overrides that match no cluster, and the add-ons that would wait for a cluster's labels.
+// warnings names the overrides and the rules that match nothing, and the add-ons that would wait for labels.
 func (f *fleetDiff) warnings(clusters []*clusterDiff) []string {
-	warnings := f.unmatchedOverrides(clusters)
+	warnings := append(f.unmatchedOverrides(clusters), unmatchedRules(clusters)...)
 	for _, cluster := range clusters {
 		for _, wanted := range cluster.wanted {
 			_, selected := cluster.state.Find(wanted.Name)
@@ -19,6 +22,25 @@ func (f *fleetDiff) warnings(clusters []*clusterDiff) []string {
 					fmt.Sprintf("%s: add-on %s: %v", cluster.spoke.Name, wanted.Name, wanted.Unknown))
 			}
 		}
+	}
+	return warnings
+}
+
+// unmatchedRules names the items of ignore and recreate that select no object on some clusters.
+func unmatchedRules(clusters []*clusterDiff) []string {
+	clustersByRule := map[string][]string{}
+	for _, cluster := range clusters {
+		for addOn, rules := range cluster.unmatched {
+			for _, rule := range rules {
+				key := "add-on " + addOn + ": " + rule
+				clustersByRule[key] = append(clustersByRule[key], cluster.spoke.Name)
+			}
+		}
+	}
+
+	var warnings []string
+	for _, rule := range slices.Sorted(maps.Keys(clustersByRule)) {
+		warnings = append(warnings, rule+" matches no object on "+lifecycle.FirstFew(clustersByRule[rule]))
 	}
 	return warnings
 }

@@ -32,7 +32,7 @@ const (
 )
 
 // account is a hub's cluster-admin access to one cluster: a ClusterRoleBinding that owns a ServiceAccount and its
-// token Secret. Because of that ownership, the account can delete all of itself with one request.
+// token Secret, and their namespace unless that is kube-system. So the account can delete itself with one request.
 type account struct {
 	cluster client.Client
 	config  *rest.Config
@@ -71,15 +71,24 @@ func (a account) clusterID(ctx context.Context) (string, error) {
 // ensure creates the account, and calls store with its kubeconfig. Only then does it give the account permissions.
 func (a account) ensure(ctx context.Context, store func(kubeconfig []byte) error) error {
 	name := accountName(a.owner)
-	inKubeSystem := metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: name}
+	namespace, err := a.chooseNamespace(ctx)
+	if err != nil {
+		return err
+	}
+
+	inNamespace := metav1.ObjectMeta{Namespace: namespace, Name: name}
 	binding := &rbacv1.ClusterRoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "cluster-admin"},
 	}
-	serviceAccount := &corev1.ServiceAccount{ObjectMeta: inKubeSystem}
-	secret := &corev1.Secret{ObjectMeta: inKubeSystem, Type: corev1.SecretTypeServiceAccountToken}
+	serviceAccount := &corev1.ServiceAccount{ObjectMeta: inNamespace}
+	secret := &corev1.Secret{ObjectMeta: inNamespace, Type: corev1.SecretTypeServiceAccountToken}
 	secret.Annotations = map[string]string{corev1.ServiceAccountNameKey: name}
-	for _, object := range []client.Object{binding, serviceAccount, secret} {
+	objects := []client.Object{binding}
+	if namespace != metav1.NamespaceSystem {
+		objects = append(objects, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
+	}
+	for _, object := range append(objects, serviceAccount, secret) {
 		if err := a.createOrUpdate(ctx, object, binding); err != nil {
 			return err
 		}
@@ -97,12 +106,31 @@ func (a account) ensure(ctx context.Context, store func(kubeconfig []byte) error
 		return err
 	}
 
-	subject := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: metav1.NamespaceSystem, Name: name}
+	subject := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: name}
 	err = lifecycle.Patch(ctx, a.cluster, binding, func() { binding.Subjects = []rbacv1.Subject{subject} })
 	if err != nil {
 		return a.explainError(err)
 	}
 	return a.verify(ctx, kubeconfig)
+}
+
+// chooseNamespace returns kube-system, or a namespace of the account's own if the cluster allows nothing there, as GKE
+// Autopilot does not. It writes nothing, so that a user who may do neither leaves nothing behind.
+func (a account) chooseNamespace(ctx context.Context) (string, error) {
+	name := accountName(a.owner)
+	probe := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: name}}
+	probe.Labels = a.owner.Labels()
+	err := a.cluster.Create(ctx, probe, client.DryRunAll)
+	if !lifecycle.IsDenied(err) {
+		return metav1.NamespaceSystem, nil // The real request reports any other failure.
+	}
+
+	own := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "slipway-account-" + objectmeta.Hash(name)}}
+	err = a.cluster.Create(ctx, own, client.DryRunAll)
+	if client.IgnoreAlreadyExists(err) != nil {
+		return "", a.explainError(err)
+	}
+	return own.Name, nil
 }
 
 func (a account) waitForToken(ctx context.Context, secret *corev1.Secret) (string, error) {

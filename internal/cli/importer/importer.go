@@ -62,6 +62,20 @@ func (i Import) readSecret(ctx context.Context) (*corev1.Secret, error) {
 	return secret, nil
 }
 
+// Access returns the hub's access to the cluster, and the labels that the cluster was imported with.
+func (i Import) Access(ctx context.Context) (*rest.Config, map[string]string, error) {
+	secret, err := i.readSecret(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !lifecycle.Exists(secret) {
+		return nil, nil, ErrNotImported
+	}
+
+	own, err := accountFrom(secret.Data[i.location().Key], i.Owner)
+	return own.config, objectmeta.UserLabels(secret), err
+}
+
 // Create uses the user's access to a cluster to create a cluster-admin ServiceAccount there, and stores its kubeconfig
 // on the hub. If it is run again, it finds the same account and only sets the labels.
 func (i Import) Create(ctx context.Context, user *rest.Config, labels map[string]string) error {

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	operatorv1 "open-cluster-management.io/api/operator/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/secret"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -105,4 +107,20 @@ func usesKubeconfig(spoke *fleetv1.Spoke, kubeconfig types.NamespacedName) bool 
 func HubOf(spoke *fleetv1.Spoke) types.NamespacedName {
 	namespace := cmp.Or(spoke.Spec.HubRef.Namespace, spoke.Namespace)
 	return types.NamespacedName{Namespace: namespace, Name: spoke.Spec.HubRef.Name}
+}
+
+// ExpectsNodes reports whether a spoke's cluster will get nodes while it has none. cluster is the Cluster API Cluster
+// that its kubeconfig comes from, and is empty if there is none. Any other cluster may scale from zero.
+func ExpectsNodes(spoke fleetv1.SpokeCluster, cluster *clusterv1.Cluster) bool {
+	// The hub is either embedded, and never has nodes, or has the node on which the manager runs.
+	isHub := spoke.Kubeconfig != nil && spoke.Kubeconfig.InCluster && !IsHosted(spoke)
+	if spoke.NoNodes || isHub {
+		return false
+	}
+	if cluster.UID == "" {
+		return true
+	}
+
+	workers := cluster.Status.Workers
+	return workers != nil && ptr.Deref(workers.DesiredReplicas, 0) > 0
 }

@@ -2,7 +2,7 @@ package addon
 
 import (
 	"cmp"
-	"fmt"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +24,7 @@ const (
 	// for this cluster, and not to the assigned one.
 	templateAnnotation     = "slipway.dev/template"
 	registrationAnnotation = "slipway.dev/hub-registration"
+	takeOverAnnotation     = "slipway.dev/take-over"
 )
 
 // Assignment is everything that decides what an add-on puts on one cluster. The Spoke controller writes it to the
@@ -36,16 +37,19 @@ type Assignment struct {
 	Values       string       `json:"values,omitempty"`
 	Registration Registration `json:"registration,omitzero"`
 
-	// Adopt is true if the add-on may take over objects that already exist.
+	// Adopt is true if the add-on may update objects that already exist.
 	Adopt bool `json:"-"`
+	// TakeOver is true if those objects then become the add-on's own. It implies Adopt.
+	TakeOver bool `json:"-"`
 	// Agent is true under Klusterlet delivery.
 	Agent bool `json:"-"`
 }
 
-// WithRevisionOf returns the assignment with the revision of another. It keeps Adopt and Agent, which are not
-// part of a revision.
+// WithRevisionOf returns the assignment with the revision of another. It keeps Adopt, TakeOver and Agent, which
+// are not part of a revision.
 func (a Assignment) WithRevisionOf(other Assignment) Assignment {
 	other.Adopt = a.Adopt
+	other.TakeOver = a.TakeOver
 	other.Agent = a.Agent
 	return other
 }
@@ -60,7 +64,15 @@ func (a Assignment) Revision() string {
 }
 
 // Hash identifies the assignment in a rollout's status.
-func (a Assignment) Hash() string { return objectmeta.Hash(fmt.Sprint(a.Revision(), a.Adopt)) }
+func (a Assignment) Hash() string { return objectmeta.Hash(a.Revision() + a.adoption()) }
+
+// adoption is the part of stored hashes that says what happens to objects which already exist.
+func (a Assignment) adoption() string {
+	if a.TakeOver {
+		return "takeOver"
+	}
+	return strconv.FormatBool(a.Adopt)
+}
 
 // AssignmentOf reads the assignment from a ManagedClusterAddOn.
 func AssignmentOf(addOn *addonv1alpha1.ManagedClusterAddOn) Assignment {
@@ -75,6 +87,7 @@ func AssignmentOf(addOn *addonv1alpha1.ManagedClusterAddOn) Assignment {
 		Values:           addOn.Annotations[ValuesAnnotation],
 		Registration:     Registration{Wanted: registered, Role: role},
 		Adopt:            objectmeta.Adopts(addOn),
+		TakeOver:         addOn.Annotations[takeOverAnnotation] == "true",
 		Agent:            agent,
 	}
 }
@@ -87,7 +100,7 @@ func (a Assignment) WriteTo(addOn *addonv1alpha1.ManagedClusterAddOn) {
 	setAnnotation(&addOn.ObjectMeta, ValuesAnnotation, a.Values)
 
 	// The template and the role may be empty, and are still recorded, so setAnnotation does not suit them.
-	for _, key := range []string{objectmeta.Adopt, templateAnnotation, registrationAnnotation} {
+	for _, key := range []string{objectmeta.Adopt, takeOverAnnotation, templateAnnotation, registrationAnnotation} {
 		delete(addOn.Annotations, key)
 	}
 	if a.Agent {
@@ -100,6 +113,9 @@ func (a Assignment) WriteTo(addOn *addonv1alpha1.ManagedClusterAddOn) {
 	}
 	if a.Adopt {
 		metav1.SetMetaDataAnnotation(&addOn.ObjectMeta, objectmeta.Adopt, "true")
+	}
+	if a.TakeOver {
+		metav1.SetMetaDataAnnotation(&addOn.ObjectMeta, takeOverAnnotation, "true")
 	}
 }
 

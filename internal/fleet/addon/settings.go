@@ -61,7 +61,10 @@ func refuseNonDefaults(fields map[string]any, path *field.Path, message string) 
 	return errs
 }
 
-const needsKlusterlet = "needs Klusterlet delivery"
+const (
+	needsKlusterlet = "needs Klusterlet delivery"
+	needsDirect     = "needs Direct delivery"
+)
 
 // CheckHubSettings checks a hub's settings against its delivery.
 func CheckHubSettings(hub fleetv1.HubCluster, path *field.Path) FieldErrors {
@@ -95,7 +98,11 @@ func CheckSpokeSettings(spoke fleetv1.SpokeSpec, delivery fleetv1.Delivery, path
 
 	errs = append(errs, checkNoSecrets(spoke.Variables, path)...)
 	for i, entry := range spoke.AddOns {
-		errs = append(errs, EntryLayer(entry).checkNoSecrets(path.Child("addOns").Index(i))...)
+		entryPath := path.Child("addOns").Index(i)
+		errs = append(errs, EntryLayer(entry).checkNoSecrets(entryPath)...)
+		if entry.TakeOver {
+			errs.add(entryPath.Child("takeOver"), needsDirect)
+		}
 	}
 	if spoke.ProxyCA != "" && spoke.ProxyURL == "" {
 		errs.add(path.Child("proxyCa"), "has no effect without proxyUrl")

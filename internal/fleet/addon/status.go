@@ -84,7 +84,7 @@ func IsObserved(addOn *addonv1alpha1.ManagedClusterAddOn) bool {
 func specHash(addOn *addonv1alpha1.ManagedClusterAddOn) string {
 	assignment := AssignmentOf(addOn)
 	request := addOn.Annotations[objectmeta.ReconcileRequest]
-	text := fmt.Sprintf("%s %t %s", assignment.Revision(), assignment.Adopt, request)
+	text := fmt.Sprintf("%s %s %s", assignment.Revision(), assignment.adoption(), request)
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
 }
 

@@ -90,6 +90,7 @@ func checkDefinitions(settings fleetv1.FleetSettings, delivery fleetv1.Delivery,
 
 		errs.addList(metavalidation.ValidateLabels(definition.Labels, path.Child("labels")))
 		errs = append(errs, checkLayers(definition, delivery, path)...)
+		errs = append(errs, checkUpdateRules(definition, delivery, path)...)
 	}
 	return append(errs, definitions.CheckSelectorsAndDependencies(defaults, listPath)...)
 }

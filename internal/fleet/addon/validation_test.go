@@ -61,6 +61,37 @@ addOns:
 			spec: "{hub: {delivery: Klusterlet}, spokes: [{" + secret + "}]}",
 			says: "secretKeyRef: needs Direct delivery",
 		},
+		"ignored fields": {
+			spec: "addOns: [{name: a, ignore: [{paths: [/spec/ports/0/port, /metadata/labels/example.com~1a]}]}]",
+		},
+		"an ignored path with dots": {
+			spec: "addOns: [{name: a, ignore: [{paths: [spec.replicas]}]}]",
+			says: "ignore[0].paths[0]: must be a JSON pointer",
+		},
+		"an ignored label with a slash in its key": {
+			spec: "addOns: [{name: a, ignore: [{paths: [/metadata/labels/example.com/a]}]}]",
+			says: "with ~1 for a slash",
+		},
+		"an ignored owner label": {
+			spec: "addOns: [{name: a, ignore: [{paths: [/metadata/labels/slipway.dev~1hub-id]}]}]",
+			says: "since Slipway sets it",
+		},
+		"an ignored path with a wildcard": {
+			spec: "addOns: [{name: a, ignore: [{paths: ['/webhooks/*/failurePolicy']}]}]",
+			says: "by its index",
+		},
+		"an invalid target to recreate": {
+			spec: "addOns: [{name: a, recreate: [{kind: '('}]}]",
+			says: "recreate[0]: ",
+		},
+		"ignore under Klusterlet delivery": {
+			spec: "{hub: {delivery: Klusterlet}, addOns: [{name: a, ignore: [{paths: [/data]}]}]}",
+			says: "ignore: needs Direct delivery",
+		},
+		"takeOver under Klusterlet delivery": {
+			spec: "{hub: {delivery: Klusterlet}, addOns: [{name: a}], spokes: [{addOns: [{name: a, takeOver: true}]}]}",
+			says: "takeOver: needs Direct delivery",
+		},
 		"both value and valueFrom": {
 			spec: "addOns: [{name: a, variables: [{name: A, value: b, valueFrom: {secretKeyRef: {}}}]}]",
 			says: "not both",

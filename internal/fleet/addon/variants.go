@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	"github.com/slipway-fleet/slipway/internal/fleet/source"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
@@ -87,6 +90,24 @@ func EntriesWithSource(spoke fleetv1.SpokeCluster) []fleetv1.SpokeAddOn {
 		}
 	}
 	return entries
+}
+
+// IsUploaded reports whether an entry's manifests were local. `up` stores those beside the spoke's own Hub.
+func IsUploaded(entry fleetv1.SpokeAddOn) bool {
+	kind, _ := source.Classify(entry.Manifests)
+	return kind == source.Stored
+}
+
+// EntriesFor returns those of a spoke's entries for which a Hub stores a chart version or manifests.
+func EntriesFor(hub types.NamespacedName, spoke *fleetv1.Spoke) []fleetv1.SpokeAddOn {
+	entries := EntriesWithSource(spoke.Spec.SpokeCluster)
+	switch hub {
+	case HubOf(spoke):
+		return entries
+	case DefaultHub:
+		return slices.DeleteFunc(entries, IsUploaded)
+	}
+	return nil
 }
 
 // Revision returns the variant's stored revision.

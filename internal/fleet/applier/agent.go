@@ -36,7 +36,7 @@ func (w agentWriter) apply(ctx context.Context, changes applyPlan, template *add
 	}
 	w.inventory.Template = template.Name
 
-	if err := w.replaceJobs(ctx, changes); err != nil {
+	if err := w.replaceImmutable(ctx, changes); err != nil {
 		return err
 	}
 	missing := w.recordApplied(changes)

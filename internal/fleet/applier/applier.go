@@ -64,6 +64,7 @@ func (a *Applier) NewRun(addOn *addonv1alpha1.ManagedClusterAddOn, to Destinatio
 		cluster:        cache,
 		clusterName:    cache.Name,
 		clusterVersion: to.State.Version,
+		runsPods:       to.State.RunsPods(),
 		hasNodes:       to.State.HasNodes,
 		spoke:          to.Spoke,
 		hub:            to.Hub,
@@ -94,8 +95,8 @@ func (a *Applier) wire(t *target, state *desiredState, report reporter) *Run {
 
 	renders := &renderer{target: t, library: a.options.Loader.Library}
 	removals := removalPlanner{target: t, inventory: inv, desired: state}
-	writer := objectWriter{target: t, inventory: working, report: report}
 	deletes := deleter{target: t, inventory: working, inspector: inspector{target: t, inventory: inv}, report: report}
+	writer := objectWriter{target: t, inventory: working, deleter: deletes, report: report}
 	hooks := hookRunner{target: t, inventory: working, deleter: deletes, report: report}
 	approvals := &approver{target: t, inventory: working, removals: removals, renderer: renders}
 	snapshots := snapshotter{target: t, inventory: inv, store: a.options.Snapshots}

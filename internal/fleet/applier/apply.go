@@ -24,6 +24,7 @@ const crdLag = 250 * time.Millisecond
 type objectWriter struct {
 	*target
 	inventory workingInventory
+	deleter   deleter
 	report    reporter
 }
 
@@ -31,28 +32,42 @@ type objectWriter struct {
 func (w objectWriter) apply(ctx context.Context, changes applyPlan) error {
 	due, backedOff := w.backOffRepairs(changes.changes)
 
-	var mu sync.Mutex
 	for stage := render.Containers; stage <= render.Interceptors; stage++ {
 		inStage := filter(due, func(c change) bool { return stageOf(c.ID) == stage })
-		err := inParallel(inStage, func(c change) error {
-			live, err := w.applyChange(ctx, c, changes)
-			if err != nil {
-				return err
-			}
-			entry := changes.entries[c.ID]
-			entry.UID = live.UID
-			entry.FieldsHash = live.FieldsHash
-
-			mu.Lock()
-			defer mu.Unlock()
-			w.inventory.Entries[c.ID] = entry
-			return nil
-		})
-		if err != nil {
+		if err := w.applyStage(ctx, inStage, changes); err != nil {
 			return err
 		}
 	}
 	return lifecycle.Worst(backedOff)
+}
+
+// applyStage deletes an object to replace it only once all others of its stage have been applied.
+func (w objectWriter) applyStage(ctx context.Context, inStage []change, changes applyPlan) error {
+	var mu sync.Mutex
+	var toReplace []change
+	err := inParallel(inStage, func(c change) error {
+		live, err := w.applyChange(ctx, c, changes)
+
+		mu.Lock()
+		defer mu.Unlock()
+		if errors.Is(err, errMustReplace) {
+			toReplace = append(toReplace, c)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+
+		entry := changes.entries[c.ID]
+		entry.UID = live.UID
+		entry.FieldsHash = live.FieldsHash
+		w.inventory.Entries[c.ID] = entry
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return w.deleteToReplace(ctx, toReplace, changes)
 }
 
 func (w objectWriter) applyChange(ctx context.Context, c change, changes applyPlan) (clustercache.Object, error) {
@@ -74,8 +89,8 @@ func (w objectWriter) applyChange(ctx context.Context, c change, changes applyPl
 	switch {
 	case err != nil && changes.changesCRD(c.ID):
 		return clustercache.Object{}, waitForCRD(c.ID) // The API server may still have used the old CRD.
-	case w.isReplaceableJob(c, changes) && u.needsNewObject(ctx, err):
-		return clustercache.Object{}, u.deleteToReplace(ctx)
+	case w.deleter.inspector.mustReplace(ctx, u, changes, err):
+		return clustercache.Object{}, errMustReplace
 	case err != nil:
 		return clustercache.Object{}, classifyApplyError(ctx, w.cluster, resource, u.object, err)
 	}
@@ -93,7 +108,7 @@ func (w objectWriter) backOffRepairs(changes []change) (due []change, backedOff 
 			continue
 		}
 		conflict := lifecycle.Retrying("Contested",
-			"%s keeps being changed by %s; take the fields that it manages out of the add-on",
+			"%s keeps being changed by %s; list the fields that it manages under the add-on's ignore",
 			c.ID, cmp.Or(c.live.LastEditor, "somebody"))
 		backedOff = append(backedOff, conflict.CheckAfter(delay).Outcome)
 	}

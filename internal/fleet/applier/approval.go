@@ -39,6 +39,7 @@ func (a *approver) approve(ctx context.Context, purpose string, removal removalP
 	if err != nil {
 		return err
 	}
+	decisions = append(decisions, removal.replaced...)
 	request := a.removals.approvalRequest(purpose, removal, decisions)
 	if request.Empty() {
 		return nil
@@ -72,20 +73,26 @@ func (a *approver) ask(ctx context.Context, request plan.Request) error {
 }
 
 // approveUpgrade blocks an upgrade, before any of it is applied, until its guarded deletions have been approved.
-func (a *approver) approveUpgrade(ctx context.Context, dropped inventory.Entries) error {
-	if a.inventory.Revision == a.revision {
-		return nil // Once the revision has begun, the deleter itself stops at each guarded object.
+func (a *approver) approveUpgrade(ctx context.Context, dropped inventory.Entries, replaced []decision) error {
+	// Once the revision has begun, the pruner itself stops at each guarded object.
+	mayBeGuarded := func(id render.ID) bool {
+		return a.inventory.Revision != a.revision && plan.MayBeGuarded(id.GroupKind())
 	}
-	mayBeGuarded := func(id render.ID) bool { return plan.MayBeGuarded(id.GroupKind()) }
 	candidates := dropped.Only(filter(dropped.IDs(), mayBeGuarded))
-	if len(candidates) == 0 {
-		return nil
+
+	if slices.ContainsFunc(candidates.IDs(), isContainer) {
+		candidates = dropped // Whether a namespace or CRD is deleted depends on what is deleted before it.
 	}
 
-	removal, err := a.removals.classify(ctx, candidates)
-	if err != nil {
-		return err
+	var removal removalPlan
+	if len(candidates) > 0 {
+		var err error
+		removal, err = a.removals.classify(ctx, candidates)
+		if err != nil {
+			return err
+		}
 	}
+	removal.replaced = replaced
 	return a.approve(ctx, a.revision, removal, removal.Unwanted)
 }
 

@@ -76,7 +76,7 @@ func (p planner) autoscalerTargets(
 		}
 		for i := range list.Items {
 			autoscaler := &list.Items[i]
-			if p.deletes(autoscaler, objects) {
+			if p.dropsAutoscaler(autoscaler, objects) {
 				ofDropped.Insert(scaleTargetOf(autoscaler))
 			} else {
 				ofKept.Insert(scaleTargetOf(autoscaler))
@@ -86,12 +86,19 @@ func (p planner) autoscalerTargets(
 	return ofKept, ofDropped, nil
 }
 
-// deletes reports whether a revision with the given objects prunes a live object.
-func (p planner) deletes(live *unstructured.Unstructured, objects []render.Object) bool {
-	id := render.IDOf(live)
+// dropsAutoscaler reports whether a revision with the given objects prunes an autoscaler, or the object that has
+// created it, such as KEDA's ScaledObject.
+func (p planner) dropsAutoscaler(autoscaler *unstructured.Unstructured, objects []render.Object) bool {
+	id := render.IDOf(autoscaler)
+	if owner := metav1.GetControllerOf(autoscaler); owner != nil {
+		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)
+		id = render.ID{Group: kind.Group, Kind: kind.Kind, Namespace: id.Namespace, Name: owner.Name}
+	}
+
 	entry := p.inventory.Entries[id]
+	live, _ := p.cluster.Live.Get(id)
 	isRendered := slices.ContainsFunc(objects, func(object render.Object) bool { return object.ID == id })
-	return entry.IsApplied() && !isRendered && !entry.Adopted && !clustercache.Summarize(live).Keep
+	return entry.IsApplied() && !isRendered && !entry.Adopted && !live.Keep
 }
 
 // scaleTargetOf reads the reference of a HorizontalPodAutoscaler, or of KEDA's ScaledObject, whose kind has a default.

@@ -33,7 +33,7 @@ func (c chartHooks) around(
 	if rendering.Release.Key == "" {
 		return apply() // The add-on is not a chart.
 	}
-	if c.hasNodes {
+	if c.runsPods {
 		c.inventory.Release = c.inventory.Release.WithSkippedHooksDue()
 	}
 
@@ -69,7 +69,7 @@ func (c chartHooks) runEvent(ctx context.Context, rendering release.Rendering, e
 			if err := c.runHook(ctx, hook, event); err != nil {
 				return err
 			}
-			skipped := id.Runs() && !c.hasNodes
+			skipped := id.Runs() && !c.runsPods
 			c.inventory.Release = c.inventory.Release.WithHookDone(event, id, skipped)
 		}
 

@@ -123,7 +123,8 @@ func (d deleter) removeObject(
 
 	needsApproval := decided.Guarded && options.policy != fleetv1.DeletionDelete
 	if needsApproval && !d.inventory.Grant.Covers(options.purpose, found.UID) {
-		return lifecycle.Stalled(reasonUnapproved, "the deletion of %s has not been approved", entry.ID)
+		return lifecycle.Stalled(reasonUnapproved, "the deletion of %s has not been approved", entry.ID).
+			CheckAfter(stalledRecheck)
 	}
 	return d.deleteObject(ctx, resource, found)
 }

@@ -6,7 +6,7 @@
 //
 //	renderer        renders a revision for the cluster
 //	desiredState    knows which objects every add-on of the cluster wants
-//	planner         compares a rendering with the cluster
+//	planner         compares a rendering with the cluster, and finds what is to be taken over from other tools
 //	dryRunner       has the cluster try a plan
 //	ownRules        finds the add-on's own admission rules behind a refusal
 //	inspector       reads the facts that an object's deletion depends on
@@ -36,5 +36,5 @@
 //  4. deleter.removeObject repeats step 2 just before it deletes the object by its UID.
 //
 // The only other objects of an add-on that are ever deleted are replaced at once: a hook's object, by hookRunner, and
-// a Job that cannot be changed, by update.deleteToReplace.
+// an object with an immutable field that has to change, by objectWriter.deleteToReplace, which takes steps 2 to 4 too.
 package applier

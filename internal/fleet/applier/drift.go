@@ -50,7 +50,7 @@ func (t *target) isIntact(entry inventory.Entry) bool {
 		return entry.UID == "" || present
 	case !present:
 		return entry.Expires
-	case live.UID != entry.UID, !hasAppliedContent(live, entry):
+	case live.UID != entry.UID, !hasAppliedContent(live, entry), t.needsTakeOver(live, entry):
 		return false
 	}
 	// A shared object has the owner labels of only one of its add-ons.

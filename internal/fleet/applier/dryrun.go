@@ -47,7 +47,7 @@ type remedies struct{ hooks, rules bool }
 func (d dryRunner) checkUpgrade(ctx context.Context, rendering release.Rendering, changes applyPlan) (bool, error) {
 	stored := d.inventory.Release
 	adopts := slices.ContainsFunc(changes.changes, func(c change) bool {
-		return changes.entries[c.ID].Adopted && c.ID.GroupKind() != render.NamespaceKind
+		return (c.takesOver || changes.entries[c.ID].Adopted) && c.ID.GroupKind() != render.NamespaceKind
 	})
 	isInstall := d.inventory.Revision == "" && !adopts
 	isRepair := d.inventory.Revision == d.revision && !stored.ClusterVersionChanged(d.clusterVersion) &&
@@ -77,7 +77,7 @@ func (d dryRunner) remediesOf(rendering release.Rendering) remedies {
 	hooksDone := rendering.Release.Key == d.inventory.Release.Key && d.inventory.Release.EventDone(before)
 	changesCluster := func(hook *unstructured.Unstructured) bool {
 		id := render.IDOf(hook)
-		return id.Runs() && d.hasNodes || id.GroupKind() == render.CRDKind
+		return id.Runs() && d.runsPods || id.GroupKind() == render.CRDKind
 	}
 	return remedies{rules: true, hooks: !hooksDone && slices.ContainsFunc(rendering.HooksAt(before), changesCluster)}
 }
@@ -120,7 +120,7 @@ func (d dryRunner) check(ctx context.Context, c change, changes applyPlan, ahead
 		return result, nil
 	case errors.Is(err, clustercache.ErrNeedsPatch):
 		return trial{}, nil
-	case d.isReplaceableJob(c, changes) && u.needsNewObject(ctx, err):
+	case inspector(d).mustReplace(ctx, u, changes, err):
 		return trial{note: noteReplaced}, nil
 	}
 	return d.judge(ctx, u, err, changes, ahead)
@@ -159,5 +159,5 @@ func (d dryRunner) judge(
 	if ahead.hooks && (failsSchema && !includesCRD || u.needsNewObject(ctx, refusal)) {
 		return trial{note: noteNeedsHooks, provisional: true}, nil
 	}
-	return trial{}, err
+	return trial{}, inspector(d).withRecreateAdvice(ctx, u, changes, refusal, err)
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
+const awaitingNodes = "the cluster has no nodes yet; if it is not going to get any, set noNodes: true on its spoke"
+
 // Health returns the health of an add-on after a successful Sync, and records the add-on's namespace in its status.
 // The error is nil if all objects are healthy.
 func (r *Run) Health(ctx context.Context) (lifecycle.Outcome, error) {
@@ -26,7 +28,7 @@ func (r *Run) Health(ctx context.Context) (lifecycle.Outcome, error) {
 		return entry.IsApplied() && entry.ID != roleID
 	})
 	isWorkload := func(entry inventory.Entry) bool { return stageOf(entry.ID) == render.Workloads }
-	cannotRun := !r.hasNodes && slices.ContainsFunc(applied, isWorkload)
+	cannotRun := !r.runsPods && slices.ContainsFunc(applied, isWorkload)
 
 	var parts []lifecycle.Outcome
 	var unhealthy []unhealthyObject
@@ -91,6 +93,11 @@ func (t *target) explain(ctx context.Context, objects []unhealthyObject) []lifec
 	})
 	if len(examined) == 0 {
 		t.cluster.Causes.Delete(t.addOn.Name)
+		return outcomes
+	}
+
+	if !t.hasNodes {
+		outcomes[0].Message += "; " + awaitingNodes
 		return outcomes
 	}
 

@@ -33,7 +33,7 @@ func (p planner) checkHookNames(ctx context.Context, rendering release.Rendering
 
 func (p planner) checkHookName(ctx context.Context, hook *unstructured.Unstructured, event chart.Event) error {
 	id := render.IDOf(hook)
-	if id.Runs() && !p.hasNodes || id.GroupKind() == render.NamespaceKind {
+	if id.Runs() && !p.runsPods || id.GroupKind() == render.NamespaceKind {
 		return nil
 	}
 	resource, err := p.cluster.Resource(ctx, hook.GroupVersionKind())

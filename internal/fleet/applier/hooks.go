@@ -78,7 +78,7 @@ func retryDeleteHook(failure *hookFailedError) error {
 // run returns nil once a Job or Pod has succeeded, or once any other kind of hook has been applied.
 func (h hookRunner) run(ctx context.Context, hook *unstructured.Unstructured, event chart.Event) error {
 	id := render.IDOf(hook)
-	if id.Runs() && !h.hasNodes {
+	if id.Runs() && !h.runsPods {
 		message := fmt.Sprintf("is a %s hook, and was not run: the cluster has no nodes", event)
 		h.report.event(id, corev1.EventTypeWarning, "HookSkipped", message)
 		return nil
@@ -131,8 +131,23 @@ func (h hookRunner) resume(
 			created: existing.GetCreationTimestamp().Time,
 			delete:  deleteExisting,
 		}
+	default:
+		return h.waitFor(id, event, h.explainRunning(ctx, id, live))
 	}
-	return h.waitFor(id, event)
+	return h.waitFor(id, event, "")
+}
+
+// explainRunning says why a hook's pod is not making progress, or returns "".
+func (h hookRunner) explainRunning(ctx context.Context, id render.ID, live clustercache.Object) string {
+	if !h.hasNodes {
+		return awaitingNodes
+	}
+
+	diagnosis := h.diagnose(ctx, []unhealthyObject{{id: id, uid: live.UID, status: live.Health}})
+	if diagnosis.Object != id || !diagnosis.Cause.Definite {
+		return ""
+	}
+	return diagnosis.Cause.Text
 }
 
 func (h hookRunner) describeFailure(
@@ -177,10 +192,13 @@ func (h hookRunner) start(
 	if !id.Runs() {
 		return nil
 	}
-	return h.waitFor(id, event)
+	return h.waitFor(id, event, "")
 }
 
-func (h hookRunner) waitFor(id render.ID, event chart.Event) error {
-	return lifecycle.Waiting("HookRunning", "waiting for the %s hook %s to finish", event, id).
-		CheckAfter(h.pollInterval())
+func (h hookRunner) waitFor(id render.ID, event chart.Event, cause string) error {
+	message := fmt.Sprintf("waiting for the %s hook %s to finish", event, id)
+	if cause != "" {
+		message += "; " + cause
+	}
+	return lifecycle.Waiting("HookRunning", "%s", message).CheckAfter(h.pollInterval())
 }

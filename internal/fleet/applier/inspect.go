@@ -52,7 +52,7 @@ func (i inspector) inspect(
 		ID:                 entry.ID,
 		UID:                live.UID,
 		Ours:               i.isOurs(live, entry),
-		Adopted:            wasAdopted(live, entry),
+		Adopted:            wasAdopted(live, entry) || i.isRollingBackFrom(entry.TakenOverAfter),
 		Terminating:        live.Terminating,
 		OrphanAnnotated:    live.Keep,
 		FromFailedRevision: i.isFromFailedRevision(entry),

@@ -3,6 +3,7 @@ package applier
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"golang.org/x/sync/semaphore"
 
@@ -46,7 +47,7 @@ func (i installer) install(ctx context.Context) error {
 
 	rendering, changes, err := i.renderAndPlan(ctx)
 	if err != nil {
-		return err
+		return i.recordReapplied(ctx, err)
 	}
 	apply, err := i.chooseWriter(ctx, rendering, changes)
 	if err != nil {
@@ -60,6 +61,7 @@ func (i installer) install(ctx context.Context) error {
 	i.inventory.Complete = err == nil
 	if i.inventory.Complete {
 		i.inventory.Grant = plan.Grant{}
+		i.inventory.ReappliedUnder = nil
 		i.cluster.Renderings.Delete(i.addOn.Name)
 	}
 	return errors.Join(i.inventory.save(ctx), err)
@@ -128,7 +130,7 @@ func (i installer) begin(ctx context.Context, rendering release.Rendering, chang
 	if err != nil {
 		return err
 	}
-	if err := i.approver.approveUpgrade(ctx, i.inventory.Dropped(changes.entries, rendering)); err != nil {
+	if err := i.approve(ctx, rendering, changes); err != nil {
 		return err
 	}
 	if err := i.snapshots.takeIfNeeded(ctx); err != nil {
@@ -152,6 +154,18 @@ func (i installer) begin(ctx context.Context, rendering release.Rendering, chang
 	return i.inventory.save(ctx)
 }
 
+// approve returns nil once the guarded deletions of an upgrade have been approved. The leftovers of a Helm release
+// count among them, but are not listed in the inventory for as long as Helm has its records.
+func (i installer) approve(ctx context.Context, rendering release.Rendering, changes applyPlan) error {
+	listed := i.inventory.Entries
+	defer func() { i.inventory.Entries = listed }()
+	i.inventory.Entries = maps.Clone(listed)
+	maps.Copy(i.inventory.Entries, changes.leftovers)
+
+	replaced := inspector(i.dryRunner).findGuardedReplacements(ctx, changes)
+	return i.approver.approveUpgrade(ctx, i.inventory.Dropped(changes.entries, rendering), replaced)
+}
+
 func (i installer) applyAndPrune(
 	ctx context.Context, rendering release.Rendering, changes applyPlan, apply func() error,
 ) error {
@@ -161,6 +175,9 @@ func (i installer) applyAndPrune(
 				return err
 			}
 			i.inventory.RepeatDryRun = false
+		}
+		if err := i.writer.moveHelmRecords(ctx, changes.formerRelease, changes.leftovers); err != nil {
+			return err
 		}
 		return apply()
 	}
@@ -193,7 +210,7 @@ func (i installer) repair(ctx context.Context) error {
 	}
 	repairs := changes.only(func(c change) bool {
 		applied := i.inventory.Entries[c.ID]
-		return applied.UID != "" && applied.Hash == c.Hash && !applied.ByAgent
+		return applied.UID != "" && applied.Hash == c.Hash && !applied.ByAgent && !c.takesOver
 	})
 
 	if err := i.claimer.claim(ctx, repairs); err != nil {

@@ -37,7 +37,8 @@ func (p planner) checkAdoption(id render.ID, live clustercache.Object, old inven
 		return nil
 	}
 	return lifecycle.Stalled(addon.ReasonAlreadyExists,
-		"%s already exists and belongs to %s; remove it, or set adopt: true to take it over", id, owner).
+		"%s already exists and belongs to %s; remove it, or set takeOver: true to make it the add-on's own, or "+
+			"adopt: true to only update it", id, owner).
 		CheckAfter(stalledRecheck)
 }
 

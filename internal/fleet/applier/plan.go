@@ -7,13 +7,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
 	"github.com/slipway-fleet/slipway/internal/fleet/clustercache"
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
-	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
 // applyPlan is what it takes to get from the objects on the cluster to those of a revision.
@@ -32,6 +30,10 @@ type applyPlan struct {
 	yielded sets.Set[render.ID]
 	// helmRelease is the rendering's HelmRelease.
 	helmRelease string
+	// formerRelease is the Helm release that the add-on takes over, if Helm still has records of it.
+	formerRelease helmRelease
+	// leftovers are the objects of that release which the revision does not have.
+	leftovers inventory.Entries
 }
 
 // only returns the plan with just some of its changes.
@@ -51,6 +53,8 @@ type change struct {
 	exists bool
 	// drifted means that this content was applied before, and that somebody has changed or deleted it since.
 	drifted bool
+	// takesOver means that the object is another tool's, and becomes the add-on's own.
+	takesOver bool
 }
 
 func (c change) isTerminating() bool { return c.exists && c.live.Terminating }
@@ -74,7 +78,15 @@ func (p planner) plan(ctx context.Context, rendered render.Result) (applyPlan, e
 	if err != nil {
 		return changes, err
 	}
-	return changes, p.keepAdditions(ctx, changes)
+	if err := p.keepAdditions(ctx, changes); err != nil {
+		return changes, err
+	}
+
+	changes, err = p.acceptIgnoredChanges(ctx, changes)
+	if err != nil {
+		return changes, err
+	}
+	return p.planTakeOver(ctx, rendered, changes)
 }
 
 func (p planner) compare(ctx context.Context, rendered render.Result) (applyPlan, error) {
@@ -136,6 +148,7 @@ func (p planner) planObject(
 	object render.Object, byAgent, reclaimed bool, unlabeled map[render.ID]clustercache.Object,
 ) (inventory.Entry, *change, error) {
 	old, wasListed := p.inventory.Entries[object.ID]
+	old.ID = object.ID
 	live, exists := p.cluster.Live.Get(object.ID)
 	entry := nextEntry(old, object, live)
 	entry.ByAgent = byAgent
@@ -157,8 +170,8 @@ func (p planner) planObject(
 	}
 
 	entry.Adopted = false
-	if !wasListed && addon.IsUpdating(p.addOn) {
-		entry.AddedAfter = objectmeta.Hash(addon.LastGood(p.addOn).Revision())
+	if !wasListed {
+		entry.AddedAfter = p.rolloutMark()
 	}
 	return entry, needed, nil
 }
@@ -166,14 +179,16 @@ func (p planner) planObject(
 // nextEntry returns the entry for a rendered object, with what still holds of its old entry.
 func nextEntry(old inventory.Entry, object render.Object, live clustercache.Object) inventory.Entry {
 	entry := inventory.Entry{
-		ID:         object.ID,
-		Version:    object.GroupVersionKind().Version,
-		Hash:       object.Hash,
-		UID:        old.UID,
-		Adopted:    old.Adopted,
-		Generated:  old.Generated,
-		AddedAfter: old.AddedAfter,
-		Additions:  old.Additions,
+		ID:             object.ID,
+		Version:        object.GroupVersionKind().Version,
+		Hash:           object.Hash,
+		Ignored:        object.Ignored,
+		UID:            old.UID,
+		Adopted:        old.Adopted,
+		Generated:      old.Generated,
+		AddedAfter:     old.AddedAfter,
+		TakenOverAfter: old.TakenOverAfter,
+		Additions:      old.Additions,
 	}
 	if old.Hash == object.Hash {
 		entry.FieldsHash = old.FieldsHash
@@ -197,7 +212,11 @@ func (p planner) planExisting(entry, old inventory.Entry, needed *change) (inven
 		return entry, nil, nil
 	}
 
-	entry.Adopted = !ours || wasAdopted(live, old)
+	needed.takesOver = p.needsTakeOver(live, old)
+	entry.Adopted = (!ours || wasAdopted(live, old)) && !needed.takesOver
+	if needed.takesOver && !ours {
+		entry.TakenOverAfter = p.rolloutMark()
+	}
 	if ours || isNamespace {
 		return entry, needed, nil
 	}

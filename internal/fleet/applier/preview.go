@@ -42,6 +42,8 @@ type AddOnPlan struct {
 	Request plan.Request
 	// Orphaned is true of an add-on that is no longer wanted, and is left on the cluster.
 	Orphaned bool
+	// Unmatched names the items of ignore and recreate that select no object.
+	Unmatched []string
 	// Refusal, if set, is why the add-on would not be applied or removed.
 	Refusal error
 }
@@ -71,7 +73,8 @@ func (p Preview) On(ctx context.Context, state remote.State) (map[string]*AddOnP
 		return nil, err
 	}
 	inventories := cluster.Inventories.All()
-	if p.RemovalsOnly && len(inventories) == 0 {
+	takesOver := slices.ContainsFunc(p.AddOns, func(wanted Wanted) bool { return wanted.Assignment.TakeOver })
+	if p.RemovalsOnly && len(inventories) == 0 && !takesOver {
 		return nil, nil
 	}
 
@@ -79,7 +82,7 @@ func (p Preview) On(ctx context.Context, state remote.State) (map[string]*AddOnP
 		cluster:        cluster,
 		clusterName:    cmp.Or(p.Spoke.Name, cluster.Name),
 		clusterVersion: state.Version,
-		hasNodes:       state.HasNodes,
+		runsPods:       state.RunsPods(),
 		spoke:          p.Spoke,
 		hub:            p.Hub,
 		hubName:        addon.HubOf(p.Current).String(),
@@ -158,8 +161,8 @@ func (p Preview) OnNewCluster(ctx context.Context) map[string]*AddOnPlan {
 			created.Insert(object.ID)
 			steps = append(steps, Step{Action: plan.Create, ID: object.ID, After: object.Unstructured})
 		}
-		const hasNodes = true
-		plans[wanted.Name] = &AddOnPlan{Steps: withHookSteps(steps, rendering, hasNodes), Refusal: err}
+		const runsPods = true
+		plans[wanted.Name] = &AddOnPlan{Steps: withHookSteps(steps, rendering, runsPods), Refusal: err}
 	}
 	return plans
 }

@@ -54,7 +54,8 @@ func (p addOnPreview) install(ctx context.Context, content revision.Content, rem
 	if err := p.cluster.Inventories.CheckReadable(p.addOn.Name); err != nil {
 		return err
 	}
-	if removalsOnly && (p.inventory.IsAt(p.revision) || len(p.inventory.Entries) == 0) {
+	deletesNothing := p.inventory.IsAt(p.revision) || len(p.inventory.Entries) == 0
+	if removalsOnly && deletesNothing && !p.assignment.TakeOver {
 		return nil
 	}
 
@@ -72,14 +73,17 @@ func (p addOnPreview) install(ctx context.Context, content revision.Content, rem
 		}
 	}
 
-	dropped := p.inventory.Dropped(changes.entries, rendering)
-	if len(dropped) == 0 {
-		return nil
+	p.result.Unmatched = rendering.Unmatched
+
+	maps.Copy(p.inventory.Entries, changes.leftovers)
+	var removal removalPlan
+	if dropped := p.inventory.Dropped(changes.entries, rendering); len(dropped) > 0 {
+		removal, err = p.removals.classify(ctx, dropped)
+		if err != nil {
+			return err
+		}
 	}
-	removal, err := p.removals.classify(ctx, dropped)
-	if err != nil {
-		return err
-	}
+	removal.replaced = inspector(p.dryRunner).findGuardedReplacements(ctx, changes)
 	return p.addRemovals(ctx, p.revision, removal)
 }
 
@@ -90,7 +94,7 @@ func (p addOnPreview) uninstall(ctx context.Context) error {
 		return err
 	}
 	if p.removals.runsDeleteHooks(removal) {
-		p.addSteps(hookSteps(p.inventory.DeleteHooks(), "at removal", p.hasNodes)...)
+		p.addSteps(hookSteps(p.inventory.DeleteHooks(), "at removal", p.runsPods)...)
 	}
 	return p.addRemovals(ctx, plan.Uninstall, removal)
 }
@@ -127,14 +131,14 @@ func (p addOnPreview) addChanges(ctx context.Context, rendering release.Renderin
 		return err
 	}
 
-	var steps []Step
+	steps := changes.formerRelease.steps()
 	for _, c := range changes.changes {
 		steps = append(steps, byID[c.ID])
 	}
 	if rendering.Release.Key == p.inventory.Release.Key {
 		rendering.Release.Done = p.inventory.Release.Done
 	}
-	p.addSteps(withHookSteps(steps, rendering, p.hasNodes)...)
+	p.addSteps(withHookSteps(steps, rendering, p.runsPods)...)
 	return nil
 }
 
@@ -156,7 +160,9 @@ func (p addOnPreview) stepFor(ctx context.Context, c change, changes applyPlan, 
 	step := Step{Action: plan.Create, ID: c.ID, After: p.objectToApply(c, changes)}
 	if c.exists && !c.live.Terminating {
 		step.Action = plan.Update
-		if !p.isOurs(c.live, p.inventory.Entries[c.ID]) {
+		if c.takesOver {
+			step.Action = plan.TakeOver
+		} else if !p.isOurs(c.live, p.inventory.Entries[c.ID]) {
 			step.Action = plan.Adopt
 		}
 
@@ -216,28 +222,28 @@ func (p addOnPreview) addRemovals(ctx context.Context, purpose string, removal r
 			p.addSteps(Step{Action: plan.Keep, ID: pvcID(&pvcs[i]), Note: reasonToKeepPVC})
 		}
 	}
-	p.result.Request = p.removals.approvalRequest(purpose, removal, decisions)
+	p.result.Request = p.removals.approvalRequest(purpose, removal, append(decisions, removal.replaced...))
 	return nil
 }
 
 // withHookSteps puts the steps of the chart hooks that are due before and after the steps of an apply.
-func withHookSteps(steps []Step, rendering release.Rendering, hasNodes bool) []Step {
+func withHookSteps(steps []Step, rendering release.Rendering, runsPods bool) []Step {
 	due := func(event chart.Event) []Step {
 		if rendering.Release.EventDone(event) {
 			return nil
 		}
-		return hookSteps(rendering.HooksAt(event), string(event), hasNodes)
+		return hookSteps(rendering.HooksAt(event), string(event), runsPods)
 	}
 	before, after := rendering.Release.Events()
 	return slices.Concat(due(before), steps, due(after))
 }
 
 // hookSteps leaves out the Jobs and Pods that would be skipped on a cluster with no nodes.
-func hookSteps(hooks []*unstructured.Unstructured, note string, hasNodes bool) []Step {
+func hookSteps(hooks []*unstructured.Unstructured, note string, runsPods bool) []Step {
 	var steps []Step
 	for _, hook := range hooks {
 		id := render.IDOf(hook)
-		if hasNodes || !id.Runs() {
+		if runsPods || !id.Runs() {
 			steps = append(steps, Step{Action: plan.Run, ID: id, Note: note})
 		}
 	}

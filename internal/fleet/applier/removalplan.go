@@ -24,6 +24,8 @@ type removalPlan struct {
 	plan.Removal
 	// addOns are all add-ons of the cluster, as they were when the plan was made.
 	addOns plan.Cluster
+	// replaced are the guarded objects that the same revision deletes in order to create them again.
+	replaced []decision
 }
 
 // receiverHas reports whether the add-on that wants an object has listed it in its inventory.
@@ -52,12 +54,13 @@ func (r removalPlanner) classify(ctx context.Context, dropped inventory.Entries)
 	}
 
 	// The add-on's own desired revision may differ from the assigned one, as in a rollback. Its objects are kept,
-	// except those that a failed revision created.
+	// except those that a failed revision has created or taken over.
 	own := r.desired.byAddOn[r.addOn.Name]
 	var kept, others []render.ID
 	for _, entry := range dropped.Sorted() {
 		_, wanted := own.hashes[entry.ID]
-		if wanted && own.revision != r.assignment.Revision() && !entry.IsHook() && !r.isFromFailedRevision(entry) {
+		isUndone := r.isFromFailedRevision(entry) || r.isRollingBackFrom(entry.TakenOverAfter)
+		if wanted && own.revision != r.assignment.Revision() && !entry.IsHook() && !isUndone {
 			kept = append(kept, entry.ID)
 		} else {
 			others = append(others, entry.ID)

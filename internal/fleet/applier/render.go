@@ -40,6 +40,19 @@ func (r *renderer) render(ctx context.Context) (release.Rendering, error) {
 
 func (r *renderer) renderContent(ctx context.Context, content revision.Content) (release.Rendering, error) {
 	r.lastValues = content.Values
+	rendering, err := r.renderObjects(ctx, content)
+	if err != nil {
+		return rendering, err
+	}
+
+	rendering.Result, err = rendering.WithUpdateRules(content.Values.Ignore, content.Values.Recreate)
+	if err != nil {
+		return rendering, lifecycle.Stalled(addon.ReasonInvalid, "%v", err)
+	}
+	return rendering, nil
+}
+
+func (r *renderer) renderObjects(ctx context.Context, content revision.Content) (release.Rendering, error) {
 	renderTarget := render.Target{
 		Cluster:          r.clusterName,
 		InstallNamespace: r.assignment.InstallNamespace,
@@ -117,7 +130,7 @@ func (r *renderer) renderRelease(
 	}
 	former, renamed := formerRelease(r.cluster.Inventories.All(), r.addOn.Name, rendering)
 	if !renamed {
-		return r.continueHelmRelease(ctx, source, rendering)
+		return r.continueInstallation(ctx, source, rendering)
 	}
 	former.Key = ""
 	return source.Render(ctx, former.Next(key, r.clusterVersion), true)

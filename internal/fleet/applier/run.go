@@ -67,7 +67,7 @@ func (r *Run) isUpToDate(ctx context.Context) bool {
 		return false
 	case inv.Policy != addon.RemovalOf(r.addOn).Policy, inv.Hub != r.hubName, inv.Grant.For != "":
 		return false
-	case inv.Release.ClusterVersionChanged(r.clusterVersion), len(inv.Release.Skipped) > 0 && r.hasNodes:
+	case inv.Release.ClusterVersionChanged(r.clusterVersion), len(inv.Release.Skipped) > 0 && r.runsPods:
 		return false
 	case !inv.isSaved(), r.cluster.ServesAny(ctx, inv.Release.MissingAPIs):
 		return false

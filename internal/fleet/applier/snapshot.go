@@ -98,5 +98,9 @@ func (s snapshotter) readApplied(
 	applied, err = plan.OwnedFields(live, func(fields metav1.ManagedFieldsEntry) bool {
 		return fields.Subresource != "status" && (drifted || fields.Manager == objectmeta.FieldManager)
 	})
-	return applied, drifted, err
+	if err != nil {
+		return nil, false, err
+	}
+	plan.KeepIgnored(applied, live, entry.Ignored)
+	return applied, drifted, nil
 }

@@ -34,19 +34,19 @@ func (s spokeHandOver) moveTo(ctx context.Context, successor addon.Successor) (b
 
 	newOwner := s.owner()
 	newOwner.Namespace = successor.Name
-	secretID := inventory.SecretID(newOwner)
-	found, err := s.cluster.Lookup(ctx, clustercache.Secrets, secretID)
+	theirs, exists, err := s.cluster.Inventories.Lookup(ctx, newOwner)
 	if err != nil {
 		return false, err
 	}
-	if theirs, exists := found[secretID]; exists && theirs.Writer != s.addOn.UID {
+	if exists && theirs.Writer != s.addOn.UID {
 		s.inventory.discardChanges()
 		return false, nil
 	}
 
 	// The new inventory is written first and the old one deleted last, so that a crash loses no object.
-	if err := s.saveInventoryFor(ctx, newOwner); err != nil {
-		return false, err
+	s.inventory.Complete = false
+	if err := s.cluster.Inventories.Write(ctx, newOwner, s.addOn.UID, s.inventory.Inventory); err != nil {
+		return false, fmt.Errorf("saving the inventory for spoke %s: %w", successor.Name, err)
 	}
 	err = inParallel(s.inventory.Entries.Sorted(), func(entry inventory.Entry) error {
 		return s.relabel(ctx, entry.ID, successor.Name)
@@ -56,19 +56,6 @@ func (s spokeHandOver) moveTo(ctx context.Context, successor addon.Successor) (b
 	}
 	s.reloadInventories(ctx, successor.Name)
 	return true, s.inventory.delete(ctx)
-}
-
-func (s spokeHandOver) saveInventoryFor(ctx context.Context, owner objectmeta.Owner) error {
-	s.inventory.Complete = false
-	secret, err := s.inventory.ToSecret(owner, s.addOn.UID)
-	if err != nil {
-		return err
-	}
-	secrets := s.cluster.Client(clustercache.Secrets, secret.GetNamespace())
-	if _, err := secrets.Apply(ctx, secret.GetName(), secret, clustercache.ApplyOptions()); err != nil {
-		return fmt.Errorf("saving the inventory for spoke %s: %w", owner.Namespace, err)
-	}
-	return nil
 }
 
 // relabel puts another spoke's name into the owner labels of an object that has this spoke's.

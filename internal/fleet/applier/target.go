@@ -25,7 +25,9 @@ type target struct {
 	// clusterName is the name to render with. In the preview of a rename it is the spoke's new name.
 	clusterName    string
 	clusterVersion string
-	hasNodes       bool
+	// runsPods is true if the cluster has nodes, or may get one for a pending pod.
+	runsPods bool
+	hasNodes bool
 
 	spoke *fleetv1.Spoke
 	// hub is the Spoke's Hub with the default add-ons, and hubName is its namespace and name.
@@ -69,10 +71,22 @@ func (t *target) isRollingBack() bool {
 	return addon.UpdateAttempted(t.addOn) && !addon.IsUpdating(t.addOn)
 }
 
+// rolloutMark returns what an entry records of the rollout that is under way: a hash of the last good revision, or "".
+func (t *target) rolloutMark() string {
+	if !addon.IsUpdating(t.addOn) {
+		return ""
+	}
+	return objectmeta.Hash(addon.LastGood(t.addOn).Revision())
+}
+
+// isRollingBackFrom reports whether the rollout with some mark is being rolled back.
+func (t *target) isRollingBackFrom(mark string) bool {
+	return t.isRollingBack() && t.addOn.DeletionTimestamp == nil && mark == objectmeta.Hash(t.assignment.Revision())
+}
+
 // isFromFailedRevision is true, in a rollback, of an object that the failed revision created.
 func (t *target) isFromFailedRevision(entry inventory.Entry) bool {
-	return t.isRollingBack() && t.addOn.DeletionTimestamp == nil &&
-		entry.AddedAfter == objectmeta.Hash(t.assignment.Revision())
+	return t.isRollingBackFrom(entry.AddedAfter)
 }
 
 // deletionPolicy returns the policy in effect for the add-on.

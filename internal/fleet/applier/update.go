@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -52,23 +51,27 @@ func (t *target) newUpdate(c change, resource remote.Resource, changes applyPlan
 	return u
 }
 
-// predecessorOf says whose fields of an existing object count as an earlier revision of it. Those are only Helm's, and
-// only if the add-on continues that release. Any other manifest may describe just a part of an object that it adopts.
+// predecessorOf says whose fields of an existing object count as an earlier revision of it. Under adopt those are only
+// Helm's, and only if the add-on continues that release. Any other manifest may describe just a part of the object.
 func predecessorOf(c change, changes applyPlan) plan.Succession {
+	if c.takesOver {
+		return plan.InheritFromInstaller
+	}
+
 	continuesRelease := changes.helmRelease != "" && c.live.HelmRelease == changes.helmRelease
 	isNamespace := c.ID.GroupKind() == render.NamespaceKind
 	if !changes.entries[c.ID].Adopted || !continuesRelease || !c.live.HasHelmFields || c.drifted || isNamespace {
-		return plan.Succession{}
+		return plan.InheritNothing
 	}
 	// An adopted object goes back to Helm when the add-on is removed, and needs Helm's marks then.
-	return plan.Succession{Managers: plan.HelmManagers, KeepMarks: true}
+	return plan.InheritFromHelm
 }
 
 func (u update) client() dynamic.ResourceInterface {
 	return u.cluster.Client(u.resource, u.ID.Namespace)
 }
 
-func (u update) inherits() bool { return len(u.predecessor.Managers) > 0 }
+func (u update) inherits() bool { return u.predecessor != plan.InheritNothing }
 
 // apply returns the API server's own error if it refuses the object.
 func (u update) apply(ctx context.Context) (clustercache.Object, error) {
@@ -86,7 +89,7 @@ func (u update) apply(ctx context.Context) (clustercache.Object, error) {
 		}
 	}
 
-	live, refusal := u.cluster.Apply(ctx, u.resource, u.object)
+	live, refusal := u.send(ctx)
 	for range maxCures {
 		if !u.exists || !rejectsFields(refusal) && !isUnexplained(refusal) {
 			break
@@ -97,10 +100,10 @@ func (u update) apply(ctx context.Context) (clustercache.Object, error) {
 		if err != nil {
 			return live, err
 		}
-		if !edited {
+		if edited == nil {
 			break
 		}
-		live, refusal = u.cluster.Apply(ctx, u.resource, u.object)
+		live, refusal = u.send(ctx)
 	}
 	return live, refusal
 }
@@ -129,12 +132,11 @@ func (u update) replaceRemovedVersions(ctx context.Context, owners *plan.FieldOw
 	}
 }
 
-// editOwners changes the object's managedFields and nothing else. It reports whether there was anything to change.
+// editOwners changes the object's managedFields and nothing else. It returns nil if there was nothing to change.
 func (u update) editOwners(
 	ctx context.Context, edit func(*plan.FieldOwners, *unstructured.Unstructured),
-) (edited bool, err error) {
+) (edited *clustercache.Object, err error) {
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		edited = false
 		live, err := u.client().Get(ctx, u.ID.Name, metav1.GetOptions{})
 		if err != nil || live.GetUID() != u.live.UID {
 			return err // The apply fails for an object that has been replaced.
@@ -143,29 +145,35 @@ func (u update) editOwners(
 		if err != nil {
 			return err
 		}
+
 		edit(owners, live)
-		if !owners.Changed {
-			return nil
+		if owners.Changed {
+			edited, err = u.writeOwners(ctx, owners, live.GetResourceVersion())
 		}
-		edited = true
-		return u.writeOwners(ctx, owners, live.GetResourceVersion())
+		return err
 	})
 	return edited, err
 }
 
-func (u update) writeOwners(ctx context.Context, owners *plan.FieldOwners, resourceVersion string) error {
+func (u update) writeOwners(
+	ctx context.Context, owners *plan.FieldOwners, resourceVersion string,
+) (*clustercache.Object, error) {
 	entries, err := owners.Entries()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	patch, err := json.Marshal(map[string]any{
 		"metadata": map[string]any{"resourceVersion": resourceVersion, "managedFields": entries},
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = u.client().Patch(ctx, u.ID.Name, types.MergePatchType, patch, clustercache.PatchOptions())
-	return err
+
+	patched, err := u.cluster.MergePatch(ctx, u.resource, u.ID, patch)
+	if err != nil {
+		return nil, err
+	}
+	return &patched, nil
 }
 
 // dryRun predicts apply. A dry run cannot build on another, so it tries the expected object as a whole wherever apply
@@ -179,6 +187,11 @@ func (u update) dryRun(ctx context.Context) (result trial, err error) {
 }
 
 func (u update) dryRunOnce(ctx context.Context) (trial, error) {
+	var err error
+	u.object, err = u.withIgnoredValues(ctx)
+	if err != nil {
+		return trial{}, err
+	}
 	if u.yieldsReplicas {
 		live, err := u.client().Get(ctx, u.ID.Name, metav1.GetOptions{})
 		if err != nil {
@@ -230,6 +243,7 @@ func (u update) dryRunCured(ctx context.Context, refusal error) (trial, error) {
 // dryRunAlone tries the object in the place of the live one. That passes if it is valid, and changes nothing immutable.
 func (u update) dryRunAlone(ctx context.Context, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	alone := withReplicasOf(u.object, live)
+	plan.KeepIgnored(alone, live, u.Ignored)
 	alone.SetResourceVersion(live.GetResourceVersion())
 	alone.SetFinalizers(live.GetFinalizers())
 	alone.SetOwnerReferences(live.GetOwnerReferences())

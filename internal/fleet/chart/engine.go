@@ -15,7 +15,7 @@ import (
 type lookupFunc = func(apiVersion, kind, namespace, name string) (map[string]any, error)
 
 // run renders the chart with Helm's engine, in a worker, and returns each object as JSON.
-func (r *renderTask) run(lookUp lookupFunc, onRandomValue func()) ([][]byte, error) {
+func (r *renderTask) run(lookUp lookupFunc, onRandomValue func(RandomValue)) ([][]byte, error) {
 	loaded, err := load(r.Files)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (r *renderTask) run(lookUp lookupFunc, onRandomValue func()) ([][]byte, err
 	capabilities, _ := values["Capabilities"].(*common.Capabilities)
 	values["Capabilities"] = withAPIs(capabilities, out.apis)
 
-	functions := repeatableFuncs(r.Seed, r.Time, onRandomValue)
+	functions := repeatableFuncs(r.Seed, r.Time, r.KeptValues, onRandomValue)
 	if r.CanLookUp {
 		functions["lookup"] = lookUp
 	}

@@ -150,7 +150,7 @@ func TestAWorkerThatIsKilledIsNotTheChartsFault(t *testing.T) {
 
 func TestLookupsRandomValuesAndTheTimeWorkInAWorker(t *testing.T) {
 	randomValues := 0
-	release := Release{Time: time.Unix(1700000000, 0), OnRandomValue: func() { randomValues++ }}
+	release := Release{Time: time.Unix(1700000000, 0), OnRandomValue: func(RandomValue) { randomValues++ }}
 	release.Lookup = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 		if name == "denied" {
 			return nil, errors.New("it is forbidden")

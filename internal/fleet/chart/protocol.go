@@ -27,15 +27,16 @@ type renderTask struct {
 	Files           []document.File
 	Name, Namespace string
 	// Values is JSON. The worker still has to insert the Variables into it.
-	Values    []byte
-	Variables []placedVariable
-	Number    int
-	Upgrade   bool
-	Seed      string
-	Time      time.Time
-	Version   string
-	APIs      []string
-	CanLookUp bool
+	Values     []byte
+	Variables  []placedVariable
+	Number     int
+	Upgrade    bool
+	Seed       string
+	KeptValues map[string]string
+	Time       time.Time
+	Version    string
+	APIs       []string
+	CanLookUp  bool
 }
 
 // fromWorker is a message from a worker: a lookup, or else the result of its task.
@@ -44,8 +45,8 @@ type fromWorker struct {
 	Files  []document.File
 	// Objects are in JSON.
 	Objects [][]byte
-	// RandomValues counts the random values that the chart generated.
-	RandomValues int
+	// RandomValues are those that the chart generated.
+	RandomValues []RandomValue
 	// MissingAPIs are the APIs that the chart asked for in vain.
 	MissingAPIs []string
 	Error       string

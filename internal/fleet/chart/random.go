@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"text/template"
 	"time"
 
@@ -18,8 +19,8 @@ const (
 )
 
 // repeatableFuncs returns replacements for the template functions whose results would differ at each rendering.
-func repeatableFuncs(seed string, now time.Time, onRandomValue func()) template.FuncMap {
-	r := seededRandom{seed: seed, calls: map[string]int{}, onValue: onRandomValue}
+func repeatableFuncs(seed string, now time.Time, kept map[string]string, onValue func(RandomValue)) template.FuncMap {
+	r := seededRandom{seed: seed, kept: kept, calls: map[string]int{}, onValue: onValue}
 	return template.FuncMap{
 		"randAlpha":    r.stringOf(letters),
 		"randNumeric":  r.stringOf(digits),
@@ -32,45 +33,66 @@ func repeatableFuncs(seed string, now time.Time, onRandomValue func()) template.
 	}
 }
 
+// RandomValue is the result of one call of a random function.
+type RandomValue struct {
+	// Call identifies the call within a rendering. It is stored.
+	Call string
+	Text string
+}
+
 // seededRandom generates random values that depend only on a seed.
 type seededRandom struct {
 	seed string
+	// kept holds the results of some calls, which take the place of the seed's.
+	kept map[string]string
 	// calls counts the calls so far, by signature.
 	calls   map[string]int
-	onValue func()
+	onValue func(RandomValue)
 }
 
-// stream returns a separate random stream for each call. Calls are numbered by signature, so an upgrade that adds a
-// call of another kind or length changes no existing password.
-func (r seededRandom) stream(signature string) *rand.ChaCha8 {
+// draw gives each call a separate random stream. Calls are numbered by signature, so an upgrade that adds a call of
+// another kind or length changes no existing password.
+func (r seededRandom) draw(signature string, generate func(*rand.ChaCha8) string) string {
 	r.calls[signature]++
-	r.onValue()
-	return rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%s %s %d", r.seed, signature, r.calls[signature])))
+	call := fmt.Sprintf("%s %d", signature, r.calls[signature])
+
+	text, isKept := r.kept[call]
+	if !isKept {
+		text = generate(rand.NewChaCha8(sha256.Sum256([]byte(r.seed + " " + call))))
+	}
+	r.onValue(RandomValue{Call: call, Text: text})
+	return text
 }
 
 func (r seededRandom) stringOf(alphabet string) func(length int) string {
 	return func(length int) string {
-		random := rand.New(r.stream(fmt.Sprint(alphabet, length)))
-		text := make([]byte, length)
-		for i := range text {
-			text[i] = alphabet[random.IntN(len(alphabet))]
-		}
-		return string(text)
+		return r.draw(fmt.Sprint(alphabet, length), func(stream *rand.ChaCha8) string {
+			random := rand.New(stream)
+			text := make([]byte, length)
+			for i := range text {
+				text[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			return string(text)
+		})
 	}
 }
 
-func (r seededRandom) base64Bytes(length int) (string, error) {
-	data := make([]byte, length)
-	_, err := r.stream(fmt.Sprint("bytes", length)).Read(data)
-	return base64.StdEncoding.EncodeToString(data), err
+func (r seededRandom) base64Bytes(length int) string {
+	return r.draw(fmt.Sprint("bytes", length), func(stream *rand.ChaCha8) string {
+		data := make([]byte, length)
+		_, _ = stream.Read(data) // It never fails.
+		return base64.StdEncoding.EncodeToString(data)
+	})
 }
 
-func (r seededRandom) intBetween(low, high int) int {
-	random := rand.New(r.stream(fmt.Sprint(low, high)))
-	return low + random.IntN(high-low)
+func (r seededRandom) intBetween(low, high int) (int, error) {
+	return strconv.Atoi(r.draw(fmt.Sprint(low, high), func(stream *rand.ChaCha8) string {
+		return strconv.Itoa(low + rand.New(stream).IntN(high-low))
+	}))
 }
 
-func (r seededRandom) uuid() (string, error) {
-	id, err := uuid.NewRandomFromReader(r.stream("uuid"))
-	return id.String(), err
+func (r seededRandom) uuid() string {
+	return r.draw("uuid", func(stream *rand.ChaCha8) string {
+		return uuid.Must(uuid.NewRandomFromReader(stream)).String()
+	})
 }

@@ -25,10 +25,12 @@ type Release struct {
 	Upgrade bool
 	// Seed determines every random value that the chart generates.
 	Seed string
+	// KeptValues take the place of some of those values, by their Call.
+	KeptValues map[string]string
 	// Time is what the template function `now` returns.
 	Time time.Time
 	// OnRandomValue, if set, is called once for each random value that the chart generates.
-	OnRandomValue func()
+	OnRandomValue func(RandomValue)
 	// OnMissingAPIs, if set, is called with the sorted APIs that the chart has asked for, and the cluster lacks.
 	OnMissingAPIs func([]string)
 	Cluster
@@ -60,8 +62,8 @@ func (p *pool) render(ctx context.Context, files []document.File, r Release) ([]
 	}
 
 	if r.OnRandomValue != nil {
-		for range result.RandomValues {
-			r.OnRandomValue()
+		for _, value := range result.RandomValues {
+			r.OnRandomValue(value)
 		}
 	}
 	if result.Error != "" {
@@ -88,18 +90,19 @@ func newRenderJob(files []document.File, r Release) (job, error) {
 		return job{}, err
 	}
 	task := &renderTask{
-		Files:     files,
-		Name:      r.Name,
-		Namespace: r.Namespace,
-		Values:    values,
-		Variables: findVariables(r.Values, nil),
-		Number:    r.Number,
-		Upgrade:   r.Upgrade,
-		Seed:      r.Seed,
-		Time:      r.Time,
-		Version:   r.Version,
-		APIs:      r.APIs,
-		CanLookUp: r.Lookup != nil,
+		Files:      files,
+		Name:       r.Name,
+		Namespace:  r.Namespace,
+		Values:     values,
+		Variables:  findVariables(r.Values, nil),
+		Number:     r.Number,
+		Upgrade:    r.Upgrade,
+		Seed:       r.Seed,
+		KeptValues: r.KeptValues,
+		Time:       r.Time,
+		Version:    r.Version,
+		APIs:       r.APIs,
+		CanLookUp:  r.Lookup != nil,
 	}
 
 	// The hash omits the seed and the time, because a release that never rendered gets new ones at each attempt.

@@ -74,7 +74,9 @@ func (w worker) do(task toWorker) (result fromWorker) {
 		result.Files, err = task.Read.run()
 	} else {
 		missingAPIs.Clear()
-		result.Objects, err = task.Render.run(w.lookUp, func() { result.RandomValues++ })
+		result.Objects, err = task.Render.run(w.lookUp, func(value RandomValue) {
+			result.RandomValues = append(result.RandomValues, value)
+		})
 		result.MissingAPIs = sets.List(missingAPIs)
 	}
 	if err != nil {

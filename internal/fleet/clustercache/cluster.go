@@ -91,7 +91,7 @@ func (c *Cluster) wakeUsers(id render.ID) {
 	defer c.mu.Unlock()
 	for addOn, claimed := range c.Claims.byAddOn {
 		_, uses := claimed[id]
-		isInventory := id.GroupKind() == render.SecretKind && id == c.Inventories.SecretID(addOn)
+		isInventory := id.GroupKind() == render.SecretKind && id.Name == c.Inventories.secretsOf(addOn).usual.Name
 		if uses || isInventory || awaitingAPIs.Has(addOn) || id == (render.ID{}) {
 			c.Claims.wake(addOn)
 		}

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -32,6 +31,9 @@ type Inventories struct {
 	// stale is true if another spoke has handed over an inventory since the last list.
 	stale atomic.Bool
 
+	// fallback is held during each write to the fallback namespace, so that it is never deleted with a new inventory.
+	fallback sync.Mutex
+
 	// stored holds each add-on's inventory as it is on the cluster. The values are never changed.
 	stored map[string]*inventory.Inventory
 	// unreadable holds the error of each inventory that cannot be decoded.
@@ -48,8 +50,20 @@ func newInventories(cluster *Cluster) *Inventories {
 
 // SecretID identifies the Secret with an add-on's inventory.
 func (i *Inventories) SecretID(addOn string) render.ID {
-	return inventory.SecretID(objectmeta.Owner{HubID: i.cluster.HubID, Namespace: i.cluster.Name, Name: addOn})
+	secrets := i.secretsOf(addOn)
+	_, inUsual := i.cluster.Live.Get(secrets.usual)
+	_, inFallback := i.cluster.Live.Get(secrets.fallback)
+	if inFallback && !inUsual {
+		return secrets.fallback
+	}
+	return secrets.usual
 }
+
+func (i *Inventories) ownerOf(addOn string) objectmeta.Owner {
+	return objectmeta.Owner{HubID: i.cluster.HubID, Namespace: i.cluster.Name, Name: addOn}
+}
+
+func (i *Inventories) secretsOf(addOn string) inventorySecrets { return secretsFor(i.ownerOf(addOn)) }
 
 // All returns the readable inventories, by add-on. They must not be changed.
 func (i *Inventories) All() map[string]*inventory.Inventory {
@@ -98,13 +112,10 @@ func (i *Inventories) Save(ctx context.Context, addOn client.Object, working *in
 	if i.IsSaved(addOn, working) {
 		return nil
 	}
-	secret, err := working.ToSecret(objectmeta.OwnerFor(i.cluster.HubID, addOn), addOn.GetUID())
-	if err != nil {
-		return err
-	}
-	if _, err := i.cluster.Apply(ctx, Secrets, secret); err != nil {
+	if err := i.Write(ctx, objectmeta.OwnerFor(i.cluster.HubID, addOn), addOn.GetUID(), working); err != nil {
 		return fmt.Errorf("saving the inventory: %w", err)
 	}
+
 	working.Writer = addOn.GetUID()
 	i.Remember(addOn.GetName(), working)
 	return nil
@@ -126,9 +137,7 @@ func (i *Inventories) Remember(addOn string, working *inventory.Inventory) {
 
 // Delete deletes an add-on's inventory, and then forgets the add-on.
 func (i *Inventories) Delete(ctx context.Context, addOn string) error {
-	id := i.SecretID(addOn)
-	err := i.cluster.Client(Secrets, id.Namespace).Delete(ctx, id.Name, metav1.DeleteOptions{})
-	if client.IgnoreNotFound(err) != nil {
+	if err := i.deleteSecret(ctx, addOn); err != nil {
 		return fmt.Errorf("deleting the inventory: %w", err)
 	}
 	i.cluster.Forget(addOn)
@@ -149,12 +158,11 @@ func (i *Inventories) load(ctx context.Context) error {
 		}
 	}
 
-	options := metav1.ListOptions{LabelSelector: i.cluster.Selector() + "," + inventory.Label}
-	list, err := i.cluster.Client(Secrets, metav1.NamespaceSystem).List(ctx, options)
+	secrets, err := i.listSecrets(ctx)
 	if err != nil {
 		return fmt.Errorf("reading the inventories: %w", err)
 	}
-	i.addListed(list.Items)
+	i.addListed(secrets)
 	i.loaded = true
 	return nil
 }
@@ -174,8 +182,8 @@ func (i *Inventories) addListed(secrets []unstructured.Unstructured) {
 	for index := range secrets {
 		secret := &secrets[index]
 		addOn := objectmeta.OwnerOf(secret).Name
-		// Skip a copy that somebody has made, and an inventory whose cached version may be newer than the list's.
-		if render.IDOf(secret) != i.SecretID(addOn) || i.stored[addOn] != nil {
+		// The cached version of an inventory may be newer than the list's.
+		if i.stored[addOn] != nil || i.unreadable[addOn] != nil {
 			continue
 		}
 

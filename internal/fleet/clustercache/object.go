@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,11 +36,15 @@ type Object struct {
 	Owner objectmeta.Owner
 	// Installer names another tool that the object belongs to, according to its labels and annotations.
 	Installer string
+	// Reconciler is the object of Flux or Argo CD that those name, if any.
+	Reconciler Reconciler
 	// HelmRelease is the namespace and name of the Helm release that the object belongs to, as namespace/name.
 	HelmRelease string
 	// HelmHook is true if the object is a chart's hook.
 	HelmHook bool
-	Adopted  bool
+	// HelmKeeps is true if Helm would never delete the object.
+	HelmKeeps bool
+	Adopted   bool
 	// Keep is true if the object asks to outlive its add-on.
 	Keep        bool
 	Terminating bool
@@ -77,9 +80,10 @@ func Summarize(object metav1.Object) Object {
 	summary := Object{
 		UID:             object.GetUID(),
 		Owner:           objectmeta.OwnerOf(object),
-		Installer:       installerOf(object),
+		Reconciler:      reconcilerOf(object),
 		HelmRelease:     helmReleaseOf(object),
 		HelmHook:        annotations[chart.HookAnnotation] != "",
+		HelmKeeps:       annotations["helm.sh/resource-policy"] == "keep",
 		Adopted:         annotations[AdoptedAnnotation] == "true",
 		Keep:            hasOrphanAnnotation && orphanValue != RemovedBySlipway,
 		Terminating:     object.GetDeletionTimestamp() != nil,
@@ -88,6 +92,7 @@ func Summarize(object metav1.Object) Object {
 		resourceVersion: object.GetResourceVersion(),
 	}
 
+	summary.Installer = summary.describeInstaller(object)
 	if whole, ok := object.(*unstructured.Unstructured); ok {
 		summary.Health = health.Of(whole)
 	} else if summary.Terminating {
@@ -122,11 +127,6 @@ func (o *Object) readManagedFields(entries []metav1.ManagedFieldsEntry) {
 	}
 }
 
-var fluxKinds = []struct{ labelPrefix, kind string }{
-	{"helm.toolkit.fluxcd.io/", "HelmRelease"},
-	{"kustomize.toolkit.fluxcd.io/", "Kustomization"},
-}
-
 func helmReleaseOf(object metav1.Object) string {
 	annotations := object.GetAnnotations()
 	if name := annotations["meta.helm.sh/release-name"]; name != "" {
@@ -135,20 +135,12 @@ func helmReleaseOf(object metav1.Object) string {
 	return ""
 }
 
-func installerOf(object metav1.Object) string {
-	labels := object.GetLabels()
-	for _, flux := range fluxKinds {
-		if name := labels[flux.labelPrefix+"name"]; name != "" {
-			return fmt.Sprintf("the Flux %s %s/%s", flux.kind, labels[flux.labelPrefix+"namespace"], name)
-		}
+func (o *Object) describeInstaller(object metav1.Object) string {
+	switch {
+	case o.Reconciler.Name != "":
+		return o.Reconciler.String()
+	case o.HelmRelease != "":
+		return "the Helm release " + o.HelmRelease
 	}
-
-	if name := helmReleaseOf(object); name != "" {
-		return "the Helm release " + name
-	}
-	annotations := object.GetAnnotations()
-	if application, _, _ := strings.Cut(annotations["argocd.argoproj.io/tracking-id"], ":"); application != "" {
-		return "the Argo CD application " + application
-	}
-	return labels["app.kubernetes.io/managed-by"]
+	return object.GetLabels()["app.kubernetes.io/managed-by"]
 }

@@ -70,14 +70,31 @@ func (c *Cluster) Apply(
 	if err != nil {
 		return Object{}, err
 	}
+	return c.record(render.IDOf(object), stored), nil
+}
 
-	id := render.IDOf(object)
+// MergePatch patches an object, and updates the cache from the response.
+func (c *Cluster) MergePatch(
+	ctx context.Context, resource remote.Resource, id render.ID, patch []byte,
+) (Object, error) {
+	stored, err := summaryClient{session: c.Session, resource: resource}.mergePatch(ctx, id, patch)
+	if err != nil {
+		return Object{}, err
+	}
+	return c.record(id, stored), nil
+}
+
+// record puts the response to a write into the cache. An object that lacks this spoke's owner labels is left out.
+func (c *Cluster) record(id render.ID, stored metav1.Object) Object {
 	live := Summarize(stored)
+	if !c.Owns(live) {
+		return live
+	}
 	changed := c.Live.record(id, live)
 	if changed {
 		c.wakeUsers(id) // The watch event will look like no change, and so will wake nobody.
 	}
-	return live, nil
+	return live
 }
 
 // ErrNeedsPatch means that Apply would patch an object first, which a dry run cannot try.

@@ -105,3 +105,11 @@ func (s summaryClient) apply(ctx context.Context, object *unstructured.Unstructu
 	objects := s.metadataClient().Namespace(object.GetNamespace())
 	return objects.Patch(ctx, object.GetName(), types.ApplyPatchType, content, options.ToPatchOptions())
 }
+
+func (s summaryClient) mergePatch(ctx context.Context, id render.ID, patch []byte) (metav1.Object, error) {
+	if s.metadataOnly() {
+		objects := s.metadataClient().Namespace(id.Namespace)
+		return objects.Patch(ctx, id.Name, types.MergePatchType, patch, PatchOptions())
+	}
+	return s.dynamicClient().Namespace(id.Namespace).Patch(ctx, id.Name, types.MergePatchType, patch, PatchOptions())
+}

@@ -135,6 +135,8 @@ func newAddOn(in ClusterInputs, entry fleetv1.SpokeAddOn, known Labels) AddOn {
 	last, _ := definitions.Find(definition.Name, "")
 	selected := selectLayers(definition, entry, in.Spoke, known)
 	stored, _ := selected.variant.Revision(in.Hub.Status.AddOns)
+	adopts := definition.Adopt || entry.Adopt || entry.Annotations[objectmeta.Adopt] == "true"
+	takesOver := definition.TakeOver || entry.TakeOver
 
 	addOn := AddOn{
 		Name:         definition.Name,
@@ -156,7 +158,8 @@ func newAddOn(in ClusterInputs, entry fleetv1.SpokeAddOn, known Labels) AddOn {
 			InstallNamespace: cmp.Or(entry.InstallNamespace, definition.InstallNamespace),
 			Registration:     addon.RegistrationOf(definition),
 			Agent:            in.Hub.Status.Delivery == fleetv1.DeliveryKlusterlet,
-			Adopt:            definition.Adopt || entry.Adopt || entry.Annotations[objectmeta.Adopt] == "true",
+			Adopt:            adopts || takesOver,
+			TakeOver:         takesOver,
 		},
 	}
 	if stored.Default {
@@ -181,6 +184,16 @@ func (c *Cluster) checkAddOn(in ClusterInputs, addOn AddOn, index int, entries [
 			Message: fmt.Sprintf("on %s, add-on %s %s", in.Spoke.Name, addOn.Name, explanation),
 		})
 		return lifecycle.Stalled("MissingDependency", "%s", explanation)
+	}
+
+	base, _ := addon.Revision(in.Hub.Status.AddOns, addOn.Definition)
+	if base.Default && addon.IsUploaded(addOn.Entry) {
+		refusal := addon.FieldErrors{{
+			Field:   field.NewPath("spec", "addOns").Index(index).Child("manifests").String(),
+			Message: "cannot be local for a default add-on; give the text or a URL, or define the add-on in the fleet",
+		}}
+		c.refuseInSpoke(refusal...)
+		return refusal.Stall()
 	}
 
 	if addOn.Revision.Template == "" {

@@ -2,6 +2,7 @@ package desired_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -9,7 +10,9 @@ import (
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
+	"github.com/slipway-fleet/slipway/internal/fleet/source"
 	"github.com/slipway-fleet/slipway/internal/fleet/variables"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
@@ -159,4 +162,16 @@ func TestOnlyADefaultAddOnReadsSecretsBesideTheDefaults(t *testing.T) {
 	redefined, _ := cluster.Find("redefined")
 	require.Equal(t, "team", redefined.HubNamespace)
 	require.Empty(t, redefined.Revision.Template)
+}
+
+func TestLocalManifestsForADefaultAddOnAreRefusedAndNotStored(t *testing.T) {
+	uploaded := source.Reference(bundle.Digest("sha256:" + strings.Repeat("0", 64)))
+	in := inputs(t, "addOns: [{name: a}]", "addOns: [{name: a, manifests: '"+uploaded+"'}]")
+	in.Hub.Status.AddOns[0].Default = true
+
+	cluster := desired.ForCluster(in)
+	require.ErrorContains(t, cluster.AddOns[0].Blocked, "spec.addOns[0].manifests: cannot be local")
+	require.Len(t, cluster.Refusals, 1)
+	require.Empty(t, addon.EntriesFor(addon.DefaultHub, in.Spoke))
+	require.Len(t, addon.EntriesFor(addon.HubOf(in.Spoke), in.Spoke), 1)
 }

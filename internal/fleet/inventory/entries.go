@@ -10,10 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/slipway-fleet/slipway/internal/fleet/patch"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
 )
 
-// HookHash is the Hash of a hook. A hook is neither watched nor repaired.
+// HookHash is the Hash of a hook, and of the copy of a Helm release's record. Neither is watched or repaired.
 const HookHash = "hook"
 
 // Entry is an object that an add-on has applied, is about to apply, or only needs.
@@ -36,8 +37,12 @@ type Entry struct {
 	Generated bool `json:"generated,omitempty"`
 	// AddedAfter is set on an object that a rollout has created. It is a hash of the last good revision.
 	AddedAfter string `json:"addedAfter,omitempty"`
+	// TakenOverAfter is the same for an object that a rollout has taken over. A rollback leaves it on the cluster.
+	TakenOverAfter string `json:"takenOverAfter,omitempty"`
 	// Additions holds a hash of each list item that the cluster's platform has added, with spaces between.
 	Additions string `json:"additions,omitempty"`
+	// Ignored are the fields that Slipway has given up, and that a snapshot therefore has to be told of.
+	Ignored []patch.Pointer `json:"ignored,omitempty"`
 	// HandOver names the add-on that wants the object now. The entry stays, with no hash, until that add-on lists it.
 	HandOver string `json:"handOver,omitempty"`
 }

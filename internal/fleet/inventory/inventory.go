@@ -42,6 +42,9 @@ type Inventory struct {
 	// RepeatDryRun is true while the dry run of Revision has only passed on the assumption that its hooks or its own
 	// admission rules will remove a refusal.
 	RepeatDryRun bool `json:"repeatDryRun,omitempty"`
+	// ReappliedUnder holds the reconcile requests of the add-on and of its Spoke from when another tool was found
+	// to have applied its objects again. Only a further request takes them over again.
+	ReappliedUnder []string `json:"reappliedUnder,omitempty"`
 	// Uninstalling is true once the uninstall has begun to delete.
 	Uninstalling bool `json:"uninstalling,omitempty"`
 

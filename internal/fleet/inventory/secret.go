@@ -21,7 +21,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
-// An inventory is stored in kube-system as gzipped JSON. It is a Secret because hooks may hold secret values.
+// An inventory is stored as gzipped JSON. It is a Secret because hooks may hold secret values.
 const (
 	// Label is on every inventory Secret. Its value is the format's version.
 	Label = "slipway.dev/inventory"
@@ -33,14 +33,22 @@ const (
 	dataKey       = "inventory.json.gz"
 )
 
-// SecretID identifies the Secret with an add-on's inventory.
+// SecretID identifies the Secret with an add-on's inventory, on a cluster that allows it in kube-system.
 func SecretID(owner objectmeta.Owner) render.ID {
-	spokeHash := sha256.Sum256([]byte(owner.HubID + "/" + owner.Namespace))
 	return render.ID{
 		Kind:      render.SecretKind.Kind,
 		Namespace: metav1.NamespaceSystem,
-		Name:      fmt.Sprintf("slipway-%s-%.5x", owner.Name, spokeHash),
+		Name:      "slipway-" + owner.Name + "-" + spokeHash(owner),
 	}
+}
+
+// FallbackNamespace holds a spoke's inventories on any other cluster, such as one of GKE Autopilot.
+func FallbackNamespace(owner objectmeta.Owner) string {
+	return "slipway-inventories-" + spokeHash(owner)
+}
+
+func spokeHash(owner objectmeta.Owner) string {
+	return fmt.Sprintf("%.5x", sha256.Sum256([]byte(owner.HubID+"/"+owner.Namespace)))
 }
 
 // ToSecret returns the inventory as it is stored.

@@ -49,6 +49,7 @@ func (s *Snapshot) Rendering() release.Rendering {
 			ID:           id,
 			Unstructured: object.DeepCopy(),
 			Hash:         s.Inventory.Entries[id].Hash,
+			Ignored:      s.Inventory.Entries[id].Ignored,
 		})
 	}
 

@@ -12,6 +12,8 @@ const (
 	HandOver Action = "handOver"
 	// Adopt updates an existing object that Slipway did not create.
 	Adopt Action = "adopt"
+	// TakeOver updates such an object, and makes it the add-on's own.
+	TakeOver Action = "takeOver"
 	// Release removes Slipway's owner labels from an adopted object.
 	Release Action = "release"
 	// Keep leaves an object on the cluster although its add-on no longer wants it.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,20 +17,42 @@ import (
 // HelmManagers are the field managers of Helm 3's updates and Helm 4's applies, and of Flux's Helm controller.
 var HelmManagers = []string{"helm", "helm-controller"}
 
-// Succession says from whom Slipway inherits the fields of an object.
-type Succession struct {
-	Managers []string
-	// KeepMarks leaves the labels and annotations by which those managers know their objects.
-	KeepMarks bool
+// otherAppliers are the field managers of the other tools that apply whole objects: kubectl, Flux and Argo CD.
+var otherAppliers = []string{
+	"kubectl",
+	"kubectl-client-side-apply",
+	"kubectl-create",
+	"kubectl-last-applied",
+	"kubectl-replace",
+	"kustomize-controller",
+	"argocd-application-controller",
+	"argocd-controller",
 }
 
+// Succession says whose fields of an object Slipway inherits.
+type Succession int
+
+// The successions.
+const (
+	// InheritNothing leaves every field to its owner.
+	InheritNothing Succession = iota
+	// InheritFromHelm inherits Helm's fields, except for the labels and annotations by which Helm knows its objects.
+	InheritFromHelm
+	// InheritFromInstaller inherits the fields of whichever tool has installed the object, with its labels and
+	// annotations.
+	InheritFromInstaller
+)
+
+var helmReleaseName = fieldpath.MakePathOrDie("metadata", "annotations", "meta.helm.sh/release-name")
+
+// marks are the labels and annotations by which other tools know their objects.
 var marks = fieldpath.NewSet(
 	fieldpath.MakePathOrDie("metadata", "labels", "app.kubernetes.io/managed-by"),
 	fieldpath.MakePathOrDie("metadata", "labels", "helm.toolkit.fluxcd.io/name"),
 	fieldpath.MakePathOrDie("metadata", "labels", "helm.toolkit.fluxcd.io/namespace"),
 	fieldpath.MakePathOrDie("metadata", "labels", "kustomize.toolkit.fluxcd.io/name"),
 	fieldpath.MakePathOrDie("metadata", "labels", "kustomize.toolkit.fluxcd.io/namespace"),
-	fieldpath.MakePathOrDie("metadata", "annotations", "meta.helm.sh/release-name"),
+	helmReleaseName,
 	fieldpath.MakePathOrDie("metadata", "annotations", "meta.helm.sh/release-namespace"),
 	fieldpath.MakePathOrDie("metadata", "annotations", "argocd.argoproj.io/tracking-id"),
 	fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation),
@@ -102,20 +125,35 @@ func (o *FieldOwners) Entries() ([]metav1.ManagedFieldsEntry, error) {
 
 // Inherit makes Slipway the owner of the fields of its predecessors. Other managers keep their share in those fields.
 func (o *FieldOwners) Inherit(from Succession) {
-	for i, owner := range o.owners {
-		if owner.Subresource != "" || !slices.Contains(from.Managers, owner.Manager) {
-			continue
-		}
-		inherited := owner.fields.Difference(sharedMappings)
-		if from.KeepMarks {
-			inherited = inherited.Difference(marks)
-		}
+	ofHelm := slices.ContainsFunc(o.owners, func(owner fieldOwner) bool { return owner.fields.Has(helmReleaseName) })
+
+	for i := 1; i < len(o.owners); i++ {
+		inherited := o.owners[i].inheritable(from, ofHelm)
 		if !inherited.Empty() {
-			o.owners[i].fields = owner.fields.Difference(inherited)
+			o.owners[i].fields = o.owners[i].fields.Difference(inherited)
 			o.owners[0].fields = o.owners[0].fields.Union(withStoredKeys(inherited))
 			o.Changed = true
 		}
 	}
+}
+
+// inheritable returns those of an owner's fields that Slipway inherits. ofHelm is true of an object of a Helm release.
+func (owner fieldOwner) inheritable(from Succession, ofHelm bool) *fieldpath.Set {
+	switch {
+	case from == InheritFromHelm && owner.isHelm():
+		return owner.fields.Difference(sharedMappings).Difference(marks)
+	case from != InheritFromInstaller || owner.Subresource != "":
+		return fieldpath.NewSet()
+	case owner.isHelm(), !ofHelm && slices.Contains(otherAppliers, owner.Manager):
+		return owner.fields.Difference(sharedMappings)
+	}
+	return owner.fields.Intersection(marks)
+}
+
+// isHelm is also true of a program that has Helm built in, such as Terraform, and writes under its own name.
+func (owner fieldOwner) isHelm() bool {
+	setsRelease := owner.fields.Has(helmReleaseName) && !strings.HasPrefix(owner.Manager, "kubectl")
+	return owner.Subresource == "" && (setsRelease || slices.Contains(HelmManagers, owner.Manager))
 }
 
 // withStoredKeys adds the keys under data that the API server made of those that an apply wrote under stringData.
@@ -141,10 +179,11 @@ func (o *FieldOwners) Take(fields *fieldpath.Set) {
 	o.Changed = o.Changed || !fields.Empty()
 }
 
-// Disown gives up a field, which then keeps its value when Slipway no longer sets it.
+// Disown gives up a field and all that is within it, which then keeps its value when Slipway no longer sets it.
 func (o *FieldOwners) Disown(path fieldpath.Path) {
-	if o.owners[0].fields.Has(path) {
-		o.owners[0].fields = o.owners[0].fields.Difference(fieldpath.NewSet(path))
+	remaining := o.owners[0].fields.RecursiveDifference(fieldpath.NewSet(path))
+	if !remaining.Equals(o.owners[0].fields) {
+		o.owners[0].fields = remaining
 		o.Changed = true
 	}
 }

@@ -35,12 +35,39 @@ func TestOnlyAPredecessorsOwnFieldsGo(t *testing.T) {
 			"f:probe":{"f:get":{"f:path":{}}}}`,
 		"operator", `{"f:data":{"f:shared":{},"f:theirs":{}}}`)
 
-	for _, keepMarks := range []bool{true, false} {
-		result, err := WithoutInherited(live, Succession{Managers: HelmManagers, KeepMarks: keepMarks})
+	for succession, keepMarks := range map[Succession]bool{InheritFromHelm: true, InheritFromInstaller: false} {
+		result, err := WithoutInherited(live, succession)
 		require.NoError(t, err)
 		require.Equal(t, map[string]any{"ours": "a", "shared": "a", "theirs": "a"}, result.Object["data"])
 		require.NotContains(t, result.Object, "probe")
 		require.Equal(t, keepMarks, result.GetAnnotations()["meta.helm.sh/release-name"] != "")
+	}
+}
+
+func TestATakeOverInheritsFromTheToolThatInstalledTheObject(t *testing.T) {
+	const (
+		old    = `{"f:data":{"f:old":{}}}`
+		marked = `{"f:data":{"f:old":{}},"f:metadata":{"f:annotations":{"f:meta.helm.sh/release-name":{}}}}`
+		mark   = `{"f:metadata":{"f:annotations":{"f:meta.helm.sh/release-name":{}}}}`
+	)
+	for name, test := range map[string]struct {
+		managers []string
+		goes     bool
+	}{
+		"kubectl apply":                  {[]string{"kubectl-client-side-apply", old}, true},
+		"Flux":                           {[]string{"kustomize-controller", old}, true},
+		"Argo CD":                        {[]string{"argocd-controller", old}, true},
+		"a program with Helm built in":   {[]string{"terraform-provider-helm_v2.17.0", marked}, true},
+		"kubectl apply on top of Helm":   {[]string{"helm", mark, "kubectl-client-side-apply", old}, false},
+		"kubectl edit, with Helm's mark": {[]string{"kubectl-edit", marked}, false},
+		"an operator":                    {[]string{"operator", old}, false},
+	} {
+		managers := append([]string{"slipway", `{"f:data":{"f:ours":{}}}`}, test.managers...)
+		live := managedObject(t, "data: {ours: a, old: a}", managers...)
+		result, err := WithoutInherited(live, InheritFromInstaller)
+		require.NoError(t, err)
+		_, stays, _ := unstructured.NestedString(result.Object, "data", "old")
+		require.Equal(t, test.goes, !stays, name)
 	}
 }
 

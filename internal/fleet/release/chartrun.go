@@ -1,7 +1,6 @@
 package release
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,7 +11,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/chart"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -60,13 +58,14 @@ func newChartRun(source Chart, state State) chartRun {
 		source: source,
 		engine: &engine{},
 		options: chart.Release{
-			Name:      source.Name,
-			Namespace: cmp.Or(source.Target.InstallNamespace, addon.DefaultNamespace),
-			Number:    state.Number,
-			Upgrade:   state.Upgrade,
-			Seed:      state.Seed,
-			Time:      time.Unix(state.Time, 0),
-			Cluster:   source.Cluster,
+			Name:       source.HelmRelease().Name,
+			Namespace:  source.HelmRelease().Namespace,
+			Number:     state.Number,
+			Upgrade:    state.Upgrade,
+			Seed:       state.Seed,
+			KeptValues: state.KeptValues,
+			Time:       time.Unix(state.Time, 0),
+			Cluster:    source.Cluster,
 		},
 	}
 }
@@ -89,6 +88,22 @@ func (r chartRun) onEmptyCluster() chartRun {
 	return r
 }
 
+// renderWithoutLookups renders the chart on an empty cluster, unless it requires a lookup to succeed.
+func (r chartRun) renderWithoutLookups(ctx context.Context) []*unstructured.Unstructured {
+	objects, err := r.onEmptyCluster().render(ctx)
+	if err != nil {
+		objects, _ = r.render(ctx) // The real rendering reports any failure.
+	}
+	return objects
+}
+
+// withNewSeed returns a run in which every random value is another.
+func (r chartRun) withNewSeed() chartRun {
+	r.options.Seed = rand.Text()
+	r.options.KeptValues = nil
+	return r
+}
+
 // looksUpGeneratedValues reports whether the chart draws fewer random values than it would on an empty cluster.
 func (r chartRun) looksUpGeneratedValues(ctx context.Context) bool {
 	return r.onEmptyCluster().countRandomValues(ctx) > r.countRandomValues(ctx)
@@ -96,7 +111,7 @@ func (r chartRun) looksUpGeneratedValues(ctx context.Context) bool {
 
 func (r chartRun) countRandomValues(ctx context.Context) int {
 	count := 0
-	r.options.OnRandomValue = func() { count++ }
+	r.options.OnRandomValue = func(chart.RandomValue) { count++ }
 	_, _ = r.render(ctx) // The real rendering reports any failure.
 	return count
 }
@@ -105,11 +120,7 @@ func (r chartRun) countRandomValues(ctx context.Context) int {
 func (r chartRun) generatedObjects(
 	ctx context.Context, objects []*unstructured.Unstructured,
 ) []*unstructured.Unstructured {
-	r.options.Seed = rand.Text()
-	others, err := r.onEmptyCluster().render(ctx)
-	if err != nil {
-		others, _ = r.render(ctx) // The chart requires a lookup to succeed.
-	}
+	others := r.withNewSeed().renderWithoutLookups(ctx)
 
 	var generated []*unstructured.Unstructured
 	for _, object := range objects {

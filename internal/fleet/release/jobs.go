@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"crypto/rand"
 	"slices"
 	"strconv"
 
@@ -24,8 +23,7 @@ func (r chartRun) renewRandomJobs(ctx context.Context, generated []*unstructured
 	if r.options.Number <= 1 || !slices.ContainsFunc(generated, isJob) {
 		return
 	}
-	r.options.Seed = rand.Text()
-	others, err := r.render(ctx)
+	others, err := r.withNewSeed().render(ctx)
 	if err != nil {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/chart"
@@ -70,6 +71,16 @@ type Chart struct {
 	Content revision.Content
 	Target  render.Target
 	Cluster chart.Cluster
+	// Installed is set if the cluster has the chart's objects from another tool.
+	Installed *Installation
+}
+
+// HelmRelease returns the namespace and the name that the chart sees.
+func (c Chart) HelmRelease() types.NamespacedName {
+	return types.NamespacedName{
+		Namespace: cmp.Or(c.Target.InstallNamespace, addon.DefaultNamespace),
+		Name:      cmp.Or(c.Content.Values.ReleaseName, c.Name),
+	}
 }
 
 // Values returns the chart's values, with the target's variables filled in.
@@ -94,13 +105,13 @@ func (c Chart) Values() (map[string]any, error) {
 // Render renders the chart as the given release. For a new release it also checks that the variables stay plain text,
 // and records in the result which objects the chart has and which of them it generates.
 func (c Chart) Render(ctx context.Context, state State, isNew bool) (Rendering, error) {
-	c.Name = cmp.Or(c.Content.Values.ReleaseName, c.Name)
 	run := newChartRun(c, state)
-	if isNew && state.Number > 1 && run.looksUpGeneratedValues(ctx) {
-		// With the old seed, a new password would get the random value of one that is now looked up.
-		state.Seed = rand.Text()
-		run.options.Seed = state.Seed
+	state, err := run.chooseRandomValues(ctx, state, isNew)
+	if err != nil {
+		return Rendering{}, err
 	}
+	run.options.Seed = state.Seed
+	run.options.KeptValues = state.KeptValues
 
 	objects, err := run.render(ctx)
 	if run.engine.fatal != nil {
@@ -115,14 +126,34 @@ func (c Chart) Render(ctx context.Context, state State, isNew bool) (Rendering, 
 		if err := run.checkStructure(ctx, objects); err != nil {
 			return Rendering{}, err
 		}
+	}
+	if c.Installed != nil {
+		state.KeptFields = run.findInstalledFields(ctx, objects)
+	}
+	restoreFields(objects, state.KeptFields)
+	if isNew {
 		state.Generated = run.generatedObjects(ctx, objects)
 		state.Objects = objectNames(objects)
 	}
 	if run.engine.fatal != nil {
 		return Rendering{}, run.engine.fatal
 	}
-
 	return c.finish(state.restoreFirstRendering(objects), state, isNew)
+}
+
+// chooseRandomValues returns the state with the seed and the kept values that a release is to have.
+func (r chartRun) chooseRandomValues(ctx context.Context, state State, isNew bool) (State, error) {
+	var err error
+	switch {
+	case r.source.Installed != nil:
+		state.KeptValues, err = r.findInstalledValues(ctx)
+	case isNew && state.Number > 1 && r.looksUpGeneratedValues(ctx):
+		// With the old seed, a new password would get the random value of one that is now looked up.
+		state.Seed = rand.Text()
+		state.KeptValues = nil
+		state.KeptFields = nil
+	}
+	return state, err
 }
 
 // finish turns the chart's objects into those that the cluster gets. The state holds generated objects as the chart
@@ -136,7 +167,7 @@ func (c Chart) finish(objects []*unstructured.Unstructured, state State, isNew b
 		return Rendering{}, err
 	}
 
-	result.HelmRelease = cmp.Or(target.InstallNamespace, addon.DefaultNamespace) + "/" + c.Name
+	result.HelmRelease = c.HelmRelease().String()
 
 	target.Variables = c.Target.Variables
 	result, err = customize(result, c.Content.Values, target, isNew)

@@ -16,7 +16,7 @@ import (
 )
 
 // State is what an inventory stores about a chart. It is zero for an add-on that is not a chart.
-// Copies share their slices, so those are never changed in place.
+// Copies share their slices and maps, so those are never changed in place.
 type State struct {
 	// Key is a hash of the chart, its values, its namespace and ClusterVersion. A new key is an install or an upgrade.
 	Key string `json:"key"`
@@ -30,6 +30,11 @@ type State struct {
 	// Seed feeds the chart's random functions. Upgrades keep it, unless the chart looks up what it has generated.
 	Seed string `json:"seed"`
 	Time int64  `json:"time"`
+	// KeptValues are the random values that the cluster had before the add-on adopted it, by the call that draws each.
+	// They last as long as Seed.
+	KeptValues map[string]string `json:"keptValues,omitempty"`
+	// KeptFields are what the cluster had then in other generated fields, by a hash of what the chart puts there now.
+	KeptFields map[string]string `json:"keptFields,omitempty"`
 	// Generated holds the objects that a second rendering could change, such as those with a certificate or a lookup.
 	Generated []*unstructured.Unstructured `json:"generated,omitempty"`
 	// Objects holds the sorted ObjectName of each object of the first rendering. Later renderings keep to this list.
@@ -64,6 +69,8 @@ func (s State) Next(key, clusterVersion string) State {
 		Upgrade:        s.Upgrade || installed,
 		Seed:           cmp.Or(s.Seed, rand.Text()),
 		Time:           time.Now().Unix(),
+		KeptValues:     s.KeptValues,
+		KeptFields:     keptData(s.KeptFields),
 	}
 }
 

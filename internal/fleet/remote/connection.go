@@ -40,7 +40,10 @@ func (c *connection) state() State {
 				"left behind; change them back, or drop the spoke and add it again",
 		}
 	}
-	return c.probed
+
+	state := c.probed
+	state.ExpectsNodes = state.Phase == Reachable && c.target.ExpectsNodes
+	return state
 }
 
 // updateTarget takes a target with the same credentials, and probes again if that may now succeed.

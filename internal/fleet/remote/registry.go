@@ -39,7 +39,12 @@ type State struct {
 	ID       string
 	Version  string
 	HasNodes bool
+	// ExpectsNodes is that of the Target.
+	ExpectsNodes bool
 }
+
+// RunsPods reports whether it makes sense to wait for a pod on the cluster.
+func (s State) RunsPods() bool { return s.HasNodes || s.ExpectsNodes }
 
 // Target is a cluster to connect to.
 type Target struct {
@@ -48,6 +53,8 @@ type Target struct {
 	Fingerprint string
 	// WantID, if set, is the ID of the only cluster that Config may lead to.
 	WantID string
+	// ExpectsNodes is true if the cluster will get nodes while it has none, as one that scales from zero does.
+	ExpectsNodes bool
 	// A change of Hint suggests that a failed attempt is worth repeating now.
 	Hint string
 	// A change of Request discards the result of a failed attempt, and repeats it.

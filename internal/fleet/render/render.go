@@ -16,6 +16,7 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
 	"github.com/slipway-fleet/slipway/internal/fleet/chart"
+	"github.com/slipway-fleet/slipway/internal/fleet/patch"
 )
 
 // ID identifies an object on a cluster, whichever version it is read in.
@@ -46,8 +47,12 @@ func (id ID) String() string {
 type Object struct {
 	ID ID
 	*unstructured.Unstructured
-	// Hash is equal for objects with identical content.
+	// Hash is equal for objects with identical content and ignored fields.
 	Hash string
+	// Ignored are the fields that are set only when the object is created.
+	Ignored []patch.Pointer
+	// Recreate is true if the object may be deleted and created again when an immutable field changes.
+	Recreate bool
 }
 
 // Target is the cluster and namespace to render for.
@@ -76,6 +81,8 @@ type Result struct {
 	Create string
 	// HelmRelease is the namespace and the name of a chart's release, with a slash between. It is empty for manifests.
 	HelmRelease string
+	// Unmatched names the items of ignore and recreate that select none of the objects.
+	Unmatched []string
 }
 
 // InvalidError means that the bundle cannot be rendered for this target, and that retrying will not help.

@@ -63,14 +63,14 @@ func newContent(b *bundle.Bundle, values Values, stored fleetv1.AddOnRevision) (
 	if !content.Chart {
 		maps.Copy(content.placeholders, variables.Mentioned(text))
 	} else if !stored.Stated || stored.Variant != "" {
-		content.version = cmp.Or(chartVersion(b), stored.Version)
+		content.version = cmp.Or(content.ChartVersion(), stored.Version)
 	}
 	return content, nil
 }
 
-// chartVersion returns the version in a chart's Chart.yaml, or "".
-func chartVersion(b *bundle.Bundle) string {
-	files, _ := b.ChartFiles() // Rendering reports a chart that cannot be read.
+// ChartVersion returns the version in a chart's Chart.yaml, or "".
+func (c Content) ChartVersion() string {
+	files, _ := c.Bundle.ChartFiles() // Rendering reports a chart that cannot be read.
 	var metadata struct {
 		Version string `json:"version"`
 	}

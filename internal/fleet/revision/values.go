@@ -31,6 +31,8 @@ type Values struct {
 	ReleaseName string                   `json:"releaseName,omitempty"`
 	Patches     []fleetv1.Patch          `json:"patches,omitempty"`
 	Registries  []fleetv1.RegistryMirror `json:"registries,omitempty"`
+	Ignore      []fleetv1.IgnoredFields  `json:"ignore,omitempty"`
+	Recreate    []fleetv1.Target         `json:"recreate,omitempty"`
 }
 
 // ValuesFile is one layer of a chart's values.
@@ -53,10 +55,11 @@ type Value struct {
 
 // Digest identifies the values. It is empty if there are none.
 func (v Values) Digest() string {
-	if len(v.Variables)+len(v.Chart)+len(v.Files)+len(v.ReleaseName)+len(v.Patches)+len(v.Registries) == 0 {
+	content := v.encode()
+	if string(content) == "{}" {
 		return ""
 	}
-	return fmt.Sprintf("%.8x", sha256.Sum256(v.encode()))
+	return fmt.Sprintf("%.8x", sha256.Sum256(content))
 }
 
 func (v Values) encode() []byte {
@@ -73,6 +76,8 @@ func (v Values) OverriddenBy(own Values) Values {
 		ReleaseName: v.ReleaseName,
 		Patches:     slices.Concat(v.Patches, own.Patches),
 		Registries:  own.Registries,
+		Ignore:      v.Ignore,
+		Recreate:    v.Recreate,
 	}
 	maps.Copy(merged.Variables, v.Variables)
 	maps.Copy(merged.Variables, own.Variables)

@@ -23,7 +23,12 @@ const maxValueBytes = 256 << 10
 // definedValues reads the values that a definition has for all clusters. With an error, it returns those that it could
 // read, whose placeholders can still be checked.
 func (l *Library) definedValues(ctx context.Context, namespace string, definition fleetv1.AddOn) (Values, error) {
-	values := Values{Variables: map[string]Value{}, Patches: definition.Patches}
+	values := Values{
+		Variables: map[string]Value{},
+		Patches:   definition.Patches,
+		Ignore:    definition.Ignore,
+		Recreate:  definition.Recreate,
+	}
 	if helm := definition.Helm; helm != nil && helm.ReleaseName != definition.Name {
 		values.ReleaseName = helm.ReleaseName
 	}

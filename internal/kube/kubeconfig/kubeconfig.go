@@ -33,6 +33,19 @@ func Parse(content []byte, contextName string) (*rest.Config, error) {
 	return config, nil
 }
 
+// DeliveryContext is a further context in the kubeconfig of a cluster that does not let its administrator do all that
+// add-ons need.
+const DeliveryContext = "slipway-delivery"
+
+// ParseForDelivery is Parse, but prefers DeliveryContext to the current context.
+func ParseForDelivery(content []byte, contextName string) (*rest.Config, error) {
+	file, err := clientcmd.Load(content)
+	if err == nil && contextName == "" && file.Contexts[DeliveryContext] != nil {
+		contextName = DeliveryContext
+	}
+	return Parse(content, contextName)
+}
+
 // Only reduces an untrusted kubeconfig to one context, which becomes the current one. Other credentials are dropped.
 func Only(content []byte, contextName string) (*clientcmdapi.Config, error) {
 	file, err := clientcmd.Load(content)

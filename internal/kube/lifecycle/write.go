@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -88,4 +89,16 @@ func RemoveOwnerReference(ctx context.Context, c client.Client, obj client.Objec
 	return Patch(ctx, c, obj, func() {
 		obj.SetOwnerReferences(slices.DeleteFunc(obj.GetOwnerReferences(), refersTo(owner)))
 	})
+}
+
+// IsDenied reports whether a missing permission or an admission rule has refused a write. Validation, unlike those,
+// names a field.
+func IsDenied(err error) bool {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
+		namesField := func(cause metav1.StatusCause) bool { return cause.Field != "" }
+		if slices.ContainsFunc(status.ErrStatus.Details.Causes, namesField) {
+			return false
+		}
+	}
+	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err)
 }

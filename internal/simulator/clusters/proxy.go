@@ -21,7 +21,8 @@ import (
 var discardLog = log.New(io.Discard, "", 0)
 
 // ServeProxy serves a cluster at its public address, and returns that URL. The proxy forwards a request as the
-// administrator if accepts approves its bearer token. Its port stays the same across restarts.
+// administrator if accepts approves its bearer token, and leaves a ServiceAccount's token to the API server.
+// Its port stays the same across restarts.
 func (c *Clusters) ServeProxy(id string, admin *rest.Config, accepts func(token string) bool) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -80,31 +81,39 @@ func (c *Clusters) proxyHandler(admin *rest.Config, accepts func(string) bool) (
 	if err != nil {
 		return nil, err
 	}
-	transport, err := rest.TransportFor(admin)
+	asAdmin, err := forwardTo(target, admin)
 	if err != nil {
 		return nil, err
 	}
-	forward := &httputil.ReverseProxy{
+	unchanged, err := forwardTo(target, rest.AnonymousClientConfig(admin))
+	if err != nil {
+		return nil, err
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		isJWT := strings.Count(token, ".") == 2
+		switch {
+		case strings.HasPrefix(r.URL.Path, "/.well-known/"):
+			c.WellKnown.ServeHTTP(w, r)
+		case accepts(token):
+			r.Header.Del("Authorization")
+			asAdmin.ServeHTTP(w, r)
+		case isJWT:
+			unchanged.ServeHTTP(w, r)
+		default:
+			http.Error(w, "Unauthorized", http.StatusUnauthorized)
+		}
+	}), nil
+}
+
+func forwardTo(target *url.URL, as *rest.Config) (http.Handler, error) {
+	transport, err := rest.TransportFor(as)
+	return &httputil.ReverseProxy{
 		Transport:     transport,
 		FlushInterval: -1,
 		ErrorLog:      discardLog,
-		Rewrite: func(request *httputil.ProxyRequest) {
-			request.SetURL(target)
-			request.Out.Header.Del("Authorization")
-		},
-	}
-
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, "/.well-known/") {
-			c.WellKnown.ServeHTTP(w, r)
-			return
-		}
-		if !accepts(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
-			http.Error(w, "Unauthorized", http.StatusUnauthorized)
-			return
-		}
-		forward.ServeHTTP(w, r)
-	}), nil
+		Rewrite:       func(request *httputil.ProxyRequest) { request.SetURL(target) },
+	}, err
 }
 
 // IsProxy reports whether a server's URL is that of a cluster's proxy.

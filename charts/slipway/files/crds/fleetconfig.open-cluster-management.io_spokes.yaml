@@ -235,6 +235,10 @@ spec:
                       maxItems: 100
                       type: array
                       x-kubernetes-list-type: atomic
+                    takeOver:
+                      description: TakeOver makes objects that already exist on this
+                        cluster the add-on's own. It needs Direct delivery.
+                      type: boolean
                     variables:
                       description: Variables override the variables of the spoke and
                         of the add-on.
@@ -629,6 +633,11 @@ spec:
                 maximum: 10
                 minimum: 0
                 type: integer
+              noNodes:
+                description: |-
+                  NoNodes says that the cluster gets no nodes on demand. While it has none, workloads are applied and not waited
+                  for, and hooks that run pods are skipped. A Cluster API Cluster with no workers does not need it.
+                type: boolean
               proxyCa:
                 description: ProxyCA holds the proxy's CA certificates, in PEM.
                 maxLength: 65536

@@ -39,7 +39,7 @@ func widgetWith(spec string) string {
 	return strings.Replace(widget, "metadata:", "spec: "+spec+", metadata:", 1)
 }
 
-// installAs creates objects in the namespace $ID as another tool would, with the marks of the Helm release $ID-app.
+// installAs creates objects in the namespace $ID as another tool would. Those of Helm get the release $ID-app.
 func installAs(t *testing.T, f *testenv.Fleet, spoke *testenv.Spoke, manager string, serverSide bool, text string) {
 	t.Helper()
 	spoke.Put("{apiVersion: v1, kind: Namespace, metadata: {name: $ID}}")
@@ -48,7 +48,7 @@ func installAs(t *testing.T, f *testenv.Fleet, spoke *testenv.Spoke, manager str
 	require.Empty(t, reader.Problems)
 	for _, doc := range reader.Documents {
 		doc.SetNamespace(f.ID)
-		if doc.GetAnnotations()["helm.sh/hook"] == "" {
+		if doc.GetAnnotations()["helm.sh/hook"] == "" && manager == "helm" {
 			unstructuredmeta.AddAnnotations(doc.Unstructured, map[string]string{
 				"meta.helm.sh/release-name":      f.ID + "-app",
 				"meta.helm.sh/release-namespace": f.ID,
@@ -125,7 +125,7 @@ func TestAnAdoptedReleaseIsUpgradedAndLosesTheFieldsThatItsChartHasDropped(t *te
 
 			spoke.Enable("app").Adopt = true
 			define("{}", "env: [{name: A, value: b}], livenessProbe: {tcpSocket: {port: 9} }")
-			steps := previewAdoption(t, f, spoke)
+			steps := previewChart(t, f, spoke).Steps
 			f.Ready()
 			require.Equal(t, uids, spoke.UIDs("Secret $ID/login", "Deployment $ID/server"))
 			require.Equal(t, "[map[name:A value:b]]", serverField(t, f, spoke, "env"))
@@ -149,9 +149,7 @@ func TestAnAdoptedReleaseIsUpgradedAndLosesTheFieldsThatItsChartHasDropped(t *te
 
 func TestAdoptingAPartOfAnObjectLeavesTheRest(t *testing.T) {
 	f, spoke := oneSpoke(t)
-	secret := func(name, keys string) string {
-		return "---\n{apiVersion: v1, kind: Secret, metadata: {name: " + name + "}, stringData: {" + keys + "} }\n"
-	}
+	secret := secretWith
 	installAs(t, f, spoke, "helm", true, secret("by-manifest", "ours: a, theirs: a")+secret("by-chart", "theirs: a"))
 	installAs(t, f, spoke, "kubectl-client-side-apply", false, secret("from-kubectl", "theirs: a"))
 	f.Define("app", secret("by-manifest", "ours: b")+secret("from-kubectl", "ours: b"))

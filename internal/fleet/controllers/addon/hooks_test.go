@@ -59,3 +59,18 @@ func TestAHookIsSkippedWithNoNodes(t *testing.T) {
 	f.Hub.AwaitEvent(t, f.ID, "was not run: the cluster has no nodes")
 	spoke.Lacks("Namespace $ID")
 }
+
+func TestAClusterThatMayScaleFromZeroIsWaitedFor(t *testing.T) {
+	f, spoke := oneSpoke(t)
+	spoke.Entry().NoNodes = false
+	f.DefineChart("app", "{}", hookJob("migrate", "helm.sh/hook: pre-install"), deployment("app", ""))
+	spoke.Enable("app")
+	f.Expect(lifecycle.StateWaiting, "waiting for the pre-install hook Job $ID/migrate", "noNodes: true")
+	spoke.Lacks("Deployment $ID/app")
+
+	spoke.Cluster.FinishPods(t, f.ID, corev1.PodSucceeded)
+	f.Expect(lifecycle.StateWaiting, "Deployment $ID/app", "noNodes: true")
+
+	spoke.Entry().NoNodes = true
+	f.Ready()
+}

@@ -18,8 +18,8 @@ import (
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
 
-// previewAdoption returns the steps that `diff` would show for the fleet's only chart, with adopt.
-func previewAdoption(t *testing.T, f *testenv.Fleet, spoke *testenv.Spoke) []applier.Step {
+// previewChart returns what `diff` would show for the fleet's only chart, on a cluster that has its objects.
+func previewChart(t *testing.T, f *testenv.Fleet, spoke *testenv.Spoke) *applier.AddOnPlan {
 	t.Helper()
 	definition := f.Spec.AddOns[0]
 	digest := bundle.Digest(strings.TrimPrefix(definition.Helm.Chart, source.Reference("")))
@@ -32,15 +32,17 @@ func previewAdoption(t *testing.T, f *testenv.Fleet, spoke *testenv.Spoke) []app
 
 	current := &fleetv1.Spoke{ObjectMeta: metav1.ObjectMeta{Namespace: f.ID, Name: spoke.Name}}
 	preview := applier.Preview{HubID: testenv.HubID, Spoke: current, Current: current, Hub: &fleetv1.Hub{}}
+	values := revision.Values{Chart: definition.Helm.Values.Raw, Recreate: definition.Recreate}
+	assignment := addon.Assignment{Template: "new", InstallNamespace: f.ID, Adopt: true, TakeOver: definition.TakeOver}
 	preview.AddOns = []applier.Wanted{{
 		Name:       definition.Name,
-		Assignment: addon.Assignment{Template: "new", InstallNamespace: f.ID, Adopt: true},
-		Content:    revision.Content{Bundle: chart, Chart: true},
+		Assignment: assignment,
+		Content:    revision.Content{Bundle: chart, Chart: true, Values: values},
 	}}
 	plans, err := preview.On(t.Context(), clusters.State(spoke.Name))
 	require.NoError(t, err)
 	require.NoError(t, plans[definition.Name].Refusal)
-	return plans[definition.Name].Steps
+	return plans[definition.Name]
 }
 
 // requirePredicted requires the adopted objects to be as their steps have said, and returns the other steps as text.
@@ -48,7 +50,7 @@ func requirePredicted(t *testing.T, spoke *testenv.Spoke, steps []applier.Step) 
 	t.Helper()
 	var others []string
 	for _, step := range steps {
-		if step.Action != plan.Adopt {
+		if step.Action != plan.Adopt && step.Action != plan.TakeOver || step.After == nil {
 			others = append(others, step.ID.Name+" "+step.Note)
 			continue
 		}

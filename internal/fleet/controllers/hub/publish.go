@@ -61,7 +61,7 @@ func (r *reconciler) variantsOf(ctx context.Context, hub *fleetv1.Hub) ([]addon.
 	var entries []fleetv1.SpokeAddOn
 	for i := range spokes {
 		if spokes[i].DeletionTimestamp.IsZero() {
-			entries = append(entries, addon.EntriesWithSource(spokes[i].Spec.SpokeCluster)...)
+			entries = append(entries, addon.EntriesFor(client.ObjectKeyFromObject(hub), &spokes[i])...)
 		}
 	}
 

@@ -109,7 +109,7 @@ func (r *reconciler) member(ctx context.Context, s *stagedAddOn, spoke *fleetv1.
 		Health:              r.health(current, cluster),
 		Unavailable:         skipReason(spoke, current, cluster),
 		Connecting:          cluster.Phase == remote.Unknown,
-		HasNodes:            cluster.HasNodes,
+		HasNodes:            cluster.RunsPods(),
 	}
 	if wanted.Listed {
 		m.Version = wanted.Entry.Version

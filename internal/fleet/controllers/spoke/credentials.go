@@ -49,9 +49,11 @@ func (r *reconciler) resolveCredentials(
 	ctx context.Context, spoke *fleetv1.Spoke, access fleetv1.Access,
 ) (credentials, error) {
 	creds := credentials{Access: access}
+	creds.target.ExpectsNodes = addon.ExpectsNodes(spoke.Spec.SpokeCluster, &clusterv1.Cluster{})
 	location, inSecret := addon.LocateKubeconfig(spoke.Namespace, access)
 	if !inSecret {
-		creds.target = remote.Target{Config: r.inCluster, Fingerprint: "inCluster"}
+		creds.target.Config = r.inCluster
+		creds.target.Fingerprint = "inCluster"
 		return creds, nil
 	}
 	if r.NoCrossNamespaceSecrets && location.Secret.Namespace != spoke.Namespace {
@@ -75,6 +77,7 @@ func (r *reconciler) resolveCredentials(
 	if err != nil {
 		return creds, err
 	}
+	creds.target.ExpectsNodes = addon.ExpectsNodes(spoke.Spec.SpokeCluster, cluster)
 	return creds.withCluster(cluster, secret, location), nil
 }
 
@@ -139,7 +142,7 @@ func (c credentials) withKubeconfigFrom(secret *corev1.Secret, location addon.Ku
 		return c.refused("Secret %s has no key %q; add it, or set kubeconfigKey to one of %q",
 			location.Secret, location.Key, slices.Sorted(maps.Keys(secret.Data)))
 	}
-	config, err := kubeconfig.Parse(content, location.Context)
+	config, err := kubeconfig.ParseForDelivery(content, location.Context)
 	if err != nil {
 		return c.refused("key %s of Secret %s %v", location.Key, location.Secret, err)
 	}

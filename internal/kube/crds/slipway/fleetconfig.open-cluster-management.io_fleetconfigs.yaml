@@ -248,6 +248,61 @@ spec:
                         HubRegistration gives the add-on's Deployments and DaemonSets a kubeconfig for the hub, at `$HUB_KUBECONFIG`.
                         It needs Klusterlet delivery.
                       type: boolean
+                    ignore:
+                      description: |-
+                        Ignore lists fields that are set when their object is created, and are then left to others. It needs Direct
+                        delivery.
+                      items:
+                        description: IgnoredFields are fields that Slipway neither
+                          updates nor repairs.
+                        properties:
+                          paths:
+                            description: Paths are JSON pointers, such as `/spec/replicas`.
+                              In a key, `~1` stands for a slash.
+                            items:
+                              type: string
+                            maxItems: 100
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          target:
+                            description: Target selects the objects. If it is unset,
+                              the paths apply to all of the add-on's objects.
+                            properties:
+                              annotationSelector:
+                                description: AnnotationSelector is a selector of the
+                                  same form for annotations.
+                                type: string
+                              group:
+                                description: Group is a regular expression for the
+                                  whole API group.
+                                type: string
+                              kind:
+                                description: Kind is a regular expression for the
+                                  whole kind.
+                                type: string
+                              labelSelector:
+                                description: LabelSelector is a selector such as `app=web,tier!=cache`.
+                                type: string
+                              name:
+                                description: Name is a regular expression for the
+                                  whole name.
+                                type: string
+                              namespace:
+                                description: Namespace is a regular expression for
+                                  the whole namespace in which the object is installed.
+                                type: string
+                              version:
+                                description: Version is a regular expression for the
+                                  whole API version.
+                                type: string
+                            type: object
+                        required:
+                        - paths
+                        type: object
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-list-type: atomic
                     installNamespace:
                       description: InstallNamespace is the namespace to install into,
                         on spokes that do not set their own.
@@ -628,6 +683,45 @@ spec:
                       required:
                       - name
                       type: object
+                    recreate:
+                      description: Recreate selects the objects that are deleted and
+                        created again when an immutable field changes. A Job always
+                        is.
+                      items:
+                        description: Target selects the objects of an add-on that
+                          match all of its fields.
+                        properties:
+                          annotationSelector:
+                            description: AnnotationSelector is a selector of the same
+                              form for annotations.
+                            type: string
+                          group:
+                            description: Group is a regular expression for the whole
+                              API group.
+                            type: string
+                          kind:
+                            description: Kind is a regular expression for the whole
+                              kind.
+                            type: string
+                          labelSelector:
+                            description: LabelSelector is a selector such as `app=web,tier!=cache`.
+                            type: string
+                          name:
+                            description: Name is a regular expression for the whole
+                              name.
+                            type: string
+                          namespace:
+                            description: Namespace is a regular expression for the
+                              whole namespace in which the object is installed.
+                            type: string
+                          version:
+                            description: Version is a regular expression for the whole
+                              API version.
+                            type: string
+                        type: object
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-list-type: atomic
                     rollout:
                       description: |-
                         Rollout sends each new revision to the clusters in stages. If the add-on has several definitions, the rollout of
@@ -739,6 +833,11 @@ spec:
                       required:
                       - name
                       type: object
+                    takeOver:
+                      description: |-
+                        TakeOver makes objects that already exist on a spoke the add-on's own, as if Slipway had created them. For a
+                        chart, it also ends the Helm release of the same name and namespace. It needs Direct delivery.
+                      type: boolean
                     variables:
                       description: Variables are the default values of the add-on's
                         variables. A spoke can override them.
@@ -1025,6 +1124,61 @@ spec:
                         HubRegistration gives the add-on's Deployments and DaemonSets a kubeconfig for the hub, at `$HUB_KUBECONFIG`.
                         It needs Klusterlet delivery.
                       type: boolean
+                    ignore:
+                      description: |-
+                        Ignore lists fields that are set when their object is created, and are then left to others. It needs Direct
+                        delivery.
+                      items:
+                        description: IgnoredFields are fields that Slipway neither
+                          updates nor repairs.
+                        properties:
+                          paths:
+                            description: Paths are JSON pointers, such as `/spec/replicas`.
+                              In a key, `~1` stands for a slash.
+                            items:
+                              type: string
+                            maxItems: 100
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          target:
+                            description: Target selects the objects. If it is unset,
+                              the paths apply to all of the add-on's objects.
+                            properties:
+                              annotationSelector:
+                                description: AnnotationSelector is a selector of the
+                                  same form for annotations.
+                                type: string
+                              group:
+                                description: Group is a regular expression for the
+                                  whole API group.
+                                type: string
+                              kind:
+                                description: Kind is a regular expression for the
+                                  whole kind.
+                                type: string
+                              labelSelector:
+                                description: LabelSelector is a selector such as `app=web,tier!=cache`.
+                                type: string
+                              name:
+                                description: Name is a regular expression for the
+                                  whole name.
+                                type: string
+                              namespace:
+                                description: Namespace is a regular expression for
+                                  the whole namespace in which the object is installed.
+                                type: string
+                              version:
+                                description: Version is a regular expression for the
+                                  whole API version.
+                                type: string
+                            type: object
+                        required:
+                        - paths
+                        type: object
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-list-type: atomic
                     installNamespace:
                       description: InstallNamespace is the namespace to install into,
                         on spokes that do not set their own.
@@ -1405,6 +1559,45 @@ spec:
                       required:
                       - name
                       type: object
+                    recreate:
+                      description: Recreate selects the objects that are deleted and
+                        created again when an immutable field changes. A Job always
+                        is.
+                      items:
+                        description: Target selects the objects of an add-on that
+                          match all of its fields.
+                        properties:
+                          annotationSelector:
+                            description: AnnotationSelector is a selector of the same
+                              form for annotations.
+                            type: string
+                          group:
+                            description: Group is a regular expression for the whole
+                              API group.
+                            type: string
+                          kind:
+                            description: Kind is a regular expression for the whole
+                              kind.
+                            type: string
+                          labelSelector:
+                            description: LabelSelector is a selector such as `app=web,tier!=cache`.
+                            type: string
+                          name:
+                            description: Name is a regular expression for the whole
+                              name.
+                            type: string
+                          namespace:
+                            description: Namespace is a regular expression for the
+                              whole namespace in which the object is installed.
+                            type: string
+                          version:
+                            description: Version is a regular expression for the whole
+                              API version.
+                            type: string
+                        type: object
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-list-type: atomic
                     rollout:
                       description: |-
                         Rollout sends each new revision to the clusters in stages. If the add-on has several definitions, the rollout of
@@ -1516,6 +1709,11 @@ spec:
                       required:
                       - name
                       type: object
+                    takeOver:
+                      description: |-
+                        TakeOver makes objects that already exist on a spoke the add-on's own, as if Slipway had created them. For a
+                        chart, it also ends the Helm release of the same name and namespace. It needs Direct delivery.
+                      type: boolean
                     variables:
                       description: Variables are the default values of the add-on's
                         variables. A spoke can override them.
@@ -2109,6 +2307,10 @@ spec:
                             maxItems: 100
                             type: array
                             x-kubernetes-list-type: atomic
+                          takeOver:
+                            description: TakeOver makes objects that already exist
+                              on this cluster the add-on's own. It needs Direct delivery.
+                            type: boolean
                           variables:
                             description: Variables override the variables of the spoke
                               and of the add-on.
@@ -2461,6 +2663,11 @@ spec:
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                    noNodes:
+                      description: |-
+                        NoNodes says that the cluster gets no nodes on demand. While it has none, workloads are applied and not waited
+                        for, and hooks that run pods are skipped. A Cluster API Cluster with no workers does not need it.
+                      type: boolean
                     proxyCa:
                       description: ProxyCA holds the proxy's CA certificates, in PEM.
                       maxLength: 65536

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/workload"
@@ -53,18 +52,19 @@ func (a adminAccess) logIn(ctx context.Context, stored *corev1.Secret, password 
 	}
 
 	name := a.rosaCluster.Spec.RosaClusterName
-	content, err := clientcmd.Write(clientcmdapi.Config{
+	file := clientcmdapi.Config{
 		Clusters: map[string]*clientcmdapi.Cluster{
 			name: {Server: server, CertificateAuthorityData: a.credentials.ClusterCA},
 		},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{user: {Token: token.Value}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: user}},
 		CurrentContext: name,
-	})
+	}
+	content, lifetime, err := workload.WithDeliveryAccount(ctx, file, token.Lifetime)
 	if err != nil {
 		return err
 	}
-	return a.storeKubeconfig(ctx, content, token.Lifetime, stored)
+	return a.storeKubeconfig(ctx, content, lifetime, stored)
 }
 
 // ensurePassword stores a password in its Secret before sending it. If the Secret is lost, a new password is set.

@@ -13,7 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
 	"github.com/slipway-fleet/slipway/internal/kube/kubeconfig"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -28,14 +29,16 @@ const (
 // ErrRejected means that the cluster does not accept a password or a kubeconfig.
 var ErrRejected = lifecycle.Waiting("LoginPending", "waiting for the cluster to accept its administrator's login")
 
-// Check returns nil if a kubeconfig works.
+// Check returns nil if a kubeconfig works, both for its user and for delivering add-ons.
 func Check(ctx context.Context, kubeconfigData []byte) error {
-	cluster, err := connect(kubeconfigData)
-	if err != nil {
-		return err
-	}
-	if _, err := cluster.Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{}); err != nil {
-		return classify(err)
+	for _, parse := range []parseFunc{kubeconfig.Parse, kubeconfig.ParseForDelivery} {
+		cluster, err := connect(parse, kubeconfigData)
+		if err != nil {
+			return err
+		}
+		if _, err := cluster.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{}); err != nil {
+			return classify(err)
+		}
 	}
 	return nil
 }
@@ -50,11 +53,11 @@ type Nodes struct {
 // ListNodes lists a pool's Nodes. Their pool label is "<prefix>-<pool>", where the prefix is the cluster's name or its
 // domain prefix.
 func ListNodes(ctx context.Context, kubeconfigData []byte, pool string, prefixes ...string) (Nodes, error) {
-	cluster, err := connect(kubeconfigData)
+	cluster, err := connect(kubeconfig.Parse, kubeconfigData)
 	if err != nil {
 		return Nodes{}, err
 	}
-	list, err := cluster.Nodes().List(ctx, metav1.ListOptions{LabelSelector: poolSelector(pool, prefixes)})
+	list, err := cluster.CoreV1().Nodes().List(ctx, metav1.ListOptions{LabelSelector: poolSelector(pool, prefixes)})
 	if err != nil {
 		return Nodes{}, classify(err)
 	}
@@ -88,14 +91,16 @@ func isReady(condition corev1.NodeCondition) bool {
 	return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue
 }
 
-func connect(kubeconfigData []byte) (*corev1client.CoreV1Client, error) {
-	config, err := kubeconfig.Parse(kubeconfigData, "")
+type parseFunc = func(content []byte, contextName string) (*rest.Config, error)
+
+func connect(parse parseFunc, kubeconfigData []byte) (*kubernetes.Clientset, error) {
+	config, err := parse(kubeconfigData, "")
 	if err != nil {
 		return nil, ErrRejected
 	}
 	config.Timeout = timeout
 	config.UserAgent = "slipway"
-	return corev1client.NewForConfig(config)
+	return kubernetes.NewForConfig(config)
 }
 
 // classify turns a failed request into ErrRejected, or into an error that says why the cluster cannot be reached.

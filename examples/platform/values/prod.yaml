@@ -1,0 +1,5 @@
+domain: "{{REGION}}.example.com"
+replicas: 3
+resources:
+  requests: {cpu: 500m}
+service: {type: LoadBalancer}

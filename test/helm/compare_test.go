@@ -50,7 +50,7 @@ func TestTheSameObjectsAsHelm(t *testing.T) {
 				version = c.last()
 			}
 			if !upgrade || len(c.versions) > 1 {
-				byHelm.helm(t, append([]string{"upgrade", "-i", "--create-namespace"}, c.helmArgs(version)...)...)
+				byHelm.upgrade(t, c, version)
 			}
 			generated = generated.Union(byHelm.generatedFields(t, c, version))
 			enable(&spec, c, version)
@@ -70,6 +70,17 @@ func TestTheSameObjectsAsHelm(t *testing.T) {
 	up()
 	assertUntouched(t, before, byHelm.objects(t), func(id render.ID) bool { return isInCRDsFolder(before[id]) })
 	require.Empty(t, byHelm.helm(t, "list", "--all-namespaces", "--short"))
+}
+
+// upgrade installs or upgrades a chart. Helm 4 cannot apply some upgrades on the server's side, and Helm 3's way can.
+func (c cluster) upgrade(t *testing.T, of chart, version string) {
+	t.Helper()
+	args := append([]string{"upgrade", "--install", "--create-namespace"}, of.helmArgs(version)...)
+	out, err := c.try(t, args...)
+	if err != nil {
+		t.Logf("helm has failed, and is run again with --server-side=false: %s", out)
+		c.helm(t, append(args, "--server-side=false")...)
+	}
 }
 
 // enable defines a chart's version as an add-on, and gives it to the second spoke.

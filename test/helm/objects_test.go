@@ -51,13 +51,15 @@ func (c cluster) objects(t *testing.T) objects {
 	return found
 }
 
-// isFromAChart is false of what a controller has made, and of the two tools' own records.
+// isFromAChart is false of what a controller has made or is about to delete, and of the two tools' own records.
 func isFromAChart(object *unstructured.Unstructured) bool {
 	labels := object.GetLabels()
 	isRecord := labels["owner"] == "helm" || labels[inventory.Label] != "" ||
 		strings.HasPrefix(object.GetName(), "slipway.helm-release.")
 	isSystem := labels["kube-aggregator.kubernetes.io/automanaged"] != "" || object.GetName() == "kube-root-ca.crt"
-	return !isRecord && !isSystem && len(object.GetOwnerReferences()) == 0 && object.GetDeletionTimestamp() == nil
+	_, expires, _ := unstructured.NestedInt64(object.Object, "spec", "ttlSecondsAfterFinished")
+	isGoing := expires || object.GetDeletionTimestamp() != nil
+	return !isRecord && !isSystem && !isGoing && len(object.GetOwnerReferences()) == 0
 }
 
 func (o objects) without(others objects) objects {

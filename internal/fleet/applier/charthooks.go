@@ -6,9 +6,12 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/chart"
+	"github.com/slipway-fleet/slipway/internal/fleet/clustercache"
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
 	"github.com/slipway-fleet/slipway/internal/fleet/release"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
@@ -56,14 +59,14 @@ func (c chartHooks) around(
 	return c.runEvent(ctx, rendering, after)
 }
 
-// runEvent returns nil once an event's hooks have all succeeded, and those with a hook-succeeded policy are deleted.
+// runEvent returns nil once an event's hooks have all succeeded, and have been cleaned up.
 func (c chartHooks) runEvent(ctx context.Context, rendering release.Rendering, event chart.Event) error {
 	if c.inventory.Release.EventDone(event) {
 		return nil
 	}
 
-	toDelete := inventory.Entries{}
-	for _, hook := range rendering.HooksAt(event) {
+	hooks := rendering.HooksAt(event)
+	for _, hook := range hooks {
 		id := render.IDOf(hook)
 		if !c.inventory.Release.HookDone(event, id) {
 			if err := c.runHook(ctx, hook, event); err != nil {
@@ -72,25 +75,68 @@ func (c chartHooks) runEvent(ctx context.Context, rendering release.Rendering, e
 			skipped := id.Runs() && !c.runsPods
 			c.inventory.Release = c.inventory.Release.WithHookDone(event, id, skipped)
 		}
-
-		settings, _ := chart.HookOf(hook)
-		entry := c.inventory.Entries[id]
-		if settings.DeleteOnSuccess && entry.IsHook() && id.GroupKind() != render.CRDKind {
-			toDelete[id] = entry
-		}
 	}
 
-	if len(toDelete) > 0 {
-		// Save first, or a crash would make a deleted hook run again.
-		if err := c.inventory.save(ctx); err != nil {
-			return err
-		}
-		if err := c.deleter.remove(ctx, toDelete, deleteOptions{policy: fleetv1.DeletionDelete}); err != nil {
-			return err
-		}
+	if err := c.cleanUp(ctx, hooks); err != nil {
+		return err
 	}
 	c.inventory.Release = c.inventory.Release.WithEventDone(event)
 	return nil
+}
+
+// cleanUp deletes the hooks with a hook-succeeded policy, and gives the other Jobs the TTL that start has held back.
+func (c chartHooks) cleanUp(ctx context.Context, succeeded []*unstructured.Unstructured) error {
+	toDelete := inventory.Entries{}
+	var toExpire []*unstructured.Unstructured
+	for _, hook := range succeeded {
+		id := render.IDOf(hook)
+		entry := c.inventory.Entries[id]
+		settings, _ := chart.HookOf(hook)
+		_, hasTTL := ttlOf(hook)
+		switch {
+		case !entry.IsHook(), id.GroupKind() == render.CRDKind:
+		case settings.DeleteOnSuccess:
+			toDelete[id] = entry
+		case hasTTL:
+			toExpire = append(toExpire, hook)
+		}
+	}
+	if len(toDelete)+len(toExpire) == 0 {
+		return nil
+	}
+
+	// Save first, or a crash would make a deleted hook run again.
+	if err := c.inventory.save(ctx); err != nil {
+		return err
+	}
+	for _, job := range toExpire {
+		if err := c.setTTL(ctx, job); err != nil {
+			return objectError(render.IDOf(job), err)
+		}
+	}
+	if len(toDelete) == 0 {
+		return nil
+	}
+	return c.deleter.remove(ctx, toDelete, deleteOptions{policy: fleetv1.DeletionDelete})
+}
+
+func ttlOf(hook *unstructured.Unstructured) (seconds int64, found bool) {
+	seconds, found, _ = unstructured.NestedInt64(hook.Object, "spec", "ttlSecondsAfterFinished")
+	return seconds, found && render.IDOf(hook).GroupKind() == render.JobKind
+}
+
+// setTTL sends a merge patch, since applying a Job that has expired already would run it again.
+func (c chartHooks) setTTL(ctx context.Context, job *unstructured.Unstructured) error {
+	resource, err := c.cluster.Resource(ctx, job.GroupVersionKind())
+	if err != nil {
+		return err
+	}
+	seconds, _ := ttlOf(job)
+	patch := fmt.Appendf(nil, `{"spec": {"ttlSecondsAfterFinished": %d}}`, seconds)
+
+	jobs := c.cluster.Client(resource, job.GetNamespace())
+	_, err = jobs.Patch(ctx, job.GetName(), types.MergePatchType, patch, clustercache.PatchOptions())
+	return client.IgnoreNotFound(err)
 }
 
 // runHook does not repeat a failed hook, which may be a migration, until somebody asks for a retry.

@@ -79,8 +79,10 @@ func (o *output) addFile(name, text string) error {
 
 	documents := releaseutil.SplitManifests(text)
 	for i := range len(documents) {
+		// Helm ends each document with a line break, which becomes part of a block scalar that stands last.
+		content := documents[fmt.Sprint("manifest-", i)] + "\n"
 		var fields map[string]any
-		if err := utilyaml.Unmarshal([]byte(documents[fmt.Sprint("manifest-", i)]), &fields); err != nil {
+		if err := utilyaml.Unmarshal([]byte(content), &fields); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		if len(fields) == 0 {
@@ -94,7 +96,7 @@ func (o *output) addFile(name, text string) error {
 }
 
 func (o *output) addObject(object *unstructured.Unstructured) error {
-	if strings.HasSuffix(object.GetKind(), "List") && object.GetName() == "" {
+	if document.IsList(object) {
 		return o.addItems(object)
 	}
 

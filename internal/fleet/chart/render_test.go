@@ -33,6 +33,7 @@ func TestRenderIncludesCRDsSubchartsAndListItems(t *testing.T) {
 		list         = `
 apiVersion: v1
 kind: List
+metadata: {name: ignored}
 items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: listed}}]`
 		crd = `
 apiVersion: apiextensions.k8s.io/v1
@@ -60,6 +61,21 @@ metadata: {name: '{{ not a template }}'}`
 	}
 	require.Equal(t, []string{"{{ not a template }}", "of-a", "listed", "web"}, names)
 	require.Contains(t, objects[3].GetAnnotations(), "addon.open-cluster-management.io/deletion-orphan")
+}
+
+// The values are those that Helm 4.2 stores.
+func TestABlockScalarAtTheEndOfATemplateHasHelmsLineBreaks(t *testing.T) {
+	for scalar, want := range map[string]string{
+		"|\n    text":     "text\n",
+		"|\n    text\n\n": "text\n",
+		"|-\n    text\n":  "text",
+		"|+\n    text\n":  "text\n\n",
+	} {
+		files := map[string]string{"templates/a.yaml": configMap("a") + "data:\n  file: " + scalar}
+		objects, err := render(chart.Release{Name: "web"}, files)
+		require.NoError(t, err)
+		require.Equal(t, map[string]any{"file": want}, objects[0].Object["data"], scalar)
+	}
 }
 
 func TestUnsupportedChartsAreRefusedWithAReason(t *testing.T) {

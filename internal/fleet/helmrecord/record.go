@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	helmcommon "helm.sh/helm/v4/pkg/release/common"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
@@ -103,18 +102,19 @@ func (r Record) Objects() []*unstructured.Unstructured {
 func appendObject(
 	objects []*unstructured.Unstructured, object *unstructured.Unstructured,
 ) []*unstructured.Unstructured {
-	if object.GetName() != "" {
-		return append(objects, object)
-	}
-
-	if strings.HasSuffix(object.GetKind(), "List") {
+	if document.IsList(object) {
 		items, _ := object.Object["items"].([]any)
 		for _, item := range items {
 			fields, _ := item.(map[string]any)
 			objects = appendObject(objects, &unstructured.Unstructured{Object: fields})
 		}
+		return objects
 	}
-	return objects
+
+	if object.GetName() == "" {
+		return objects
+	}
+	return append(objects, object)
 }
 
 // History holds the records of one release.

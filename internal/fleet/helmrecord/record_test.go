@@ -25,7 +25,7 @@ func TestDecode(t *testing.T) {
 	record, err := Decode(secretWith(t, `{"name": "app", "namespace": "shop", "version": 3, "config": {"size": 1000000},
 		"info": {"status": "deployed", "deleted": ""}, "chart": {"metadata": {"name": "web", "version": "1.0.0"}},
 		"manifest": "---\n# Source: a\nkind: Service\nmetadata: {name: a}\n---\n# empty\n---\n`+
-		`kind: List\nitems: [{kind: Pod, metadata: {name: b}}]"}`))
+		`kind: List\nmetadata: {name: ignored}\nitems: [{kind: Pod, metadata: {name: b}}]"}`))
 	require.NoError(t, err)
 	require.Equal(t, "shop/app", record.Release().String())
 	require.True(t, record.IsDeployed())

@@ -30,9 +30,9 @@ func TestKeepIgnored(t *testing.T) {
 			"/l/0/a", "l: [{name: app, a: 1}]", "l: [{name: new, a: 9}, {name: app, a: 2}]", "l: [{name: app, a: 2}]",
 		},
 	} {
-		wanted := managedObject(t, test.wanted)
-		KeepIgnored(wanted, managedObject(t, test.live), pointers(t, test.path))
-		require.Equal(t, managedObject(t, test.want), wanted, name)
+		kept := managedObject(t, test.wanted)
+		KeepIgnored(kept, managedObject(t, test.live), pointers(t, test.path))
+		require.Equal(t, managedObject(t, test.want), kept, name)
 	}
 }
 

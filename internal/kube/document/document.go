@@ -147,7 +147,7 @@ func (r *Reader) add(doc Document, value any) {
 	}
 
 	doc.Unstructured = &unstructured.Unstructured{Object: object}
-	if isList(doc) {
+	if IsList(doc.Unstructured) {
 		r.addItems(doc)
 		return
 	}
@@ -163,11 +163,11 @@ func (r *Reader) add(doc Document, value any) {
 	}
 }
 
-// isList reports whether a document is a List, or a typed list such as a ConfigMapList.
-func isList(doc Document) bool {
-	_, hasItems := doc.Object["items"]
-	isTypedList := hasItems && strings.HasSuffix(doc.GetKind(), "List") && doc.GetName() == ""
-	return doc.GetKind() == "List" || isTypedList
+// IsList reports whether an object is a List, or a typed list such as a ConfigMapList.
+func IsList(object *unstructured.Unstructured) bool {
+	_, hasItems := object.Object["items"]
+	isTypedList := hasItems && strings.HasSuffix(object.GetKind(), "List") && object.GetName() == ""
+	return object.GetKind() == "List" || isTypedList
 }
 
 func (r *Reader) addItems(list Document) {

@@ -166,7 +166,7 @@ func TestAChartsHooksRunInOrderAndOnce(t *testing.T) {
 			hookJob("a-second",
 				`helm.sh/hook: pre-install, helm.sh/hook-weight: "10", helm.sh/hook-delete-policy: hook-succeeded`),
 			hookJob("migrate", `helm.sh/hook: "pre-install,pre-upgrade", helm.sh/hook-weight: "9"`),
-			hookJob("announce", `helm.sh/hook: post-install`),
+			hookJob("announce", `helm.sh/hook: post-install`)+"  ttlSecondsAfterFinished: 0\n",
 			hookJob("check", `helm.sh/hook: test`),
 			hookJob("sweep", `helm.sh/hook: post-delete`),
 			`{apiVersion: v1, kind: ConfigMap, metadata: {name: early, annotations: {helm.sh/hook: pre-install}}}`)
@@ -184,6 +184,8 @@ func TestAChartsHooksRunInOrderAndOnce(t *testing.T) {
 	finish("post-install hook Job $ID/announce", corev1.PodSucceeded)
 	f.Ready()
 	spoke.Lacks("Job $ID/a-second", "Job $ID/check", "Job $ID/sweep")
+	testenv.Eventually(t, func(t testenv.T) { spoke.Cluster.Lacks(t, f.Text("Job $ID/announce")) })
+	spoke.Has("Job $ID/migrate")
 
 	spoke.Writes()
 	spoke.Cluster.Remove(t, f.Text("ConfigMap $ID/settings"))

@@ -63,7 +63,7 @@ const smallestROSASpec = `
 	version: 4.18.1,
 	region: eu-west-1,
 	availabilityZones: [eu-west-1a],
-	subnets: [subnet-a],
+	subnets: [subnet-a, subnet-public],
 	oidcID: oidc,
 	installerRoleARN: @installer,
 	supportRoleARN: @support,

@@ -4,8 +4,6 @@ package redhat
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/url"
 	"sync"
@@ -42,8 +40,8 @@ type Client struct {
 	transport *cloud.Transport
 	cache     cloud.Cache
 
-	mu           sync.Mutex
-	organization string
+	mu      sync.Mutex
+	account Account
 }
 
 // NewClient returns a client without sending a request. All later requests, token requests too, go through network.
@@ -109,34 +107,4 @@ type View struct {
 // View returns the view for one reconcile. freshness says how old a cached response may be.
 func (c *Client) View(freshness cloud.Freshness) *View {
 	return &View{View: c.cache.View(freshness), client: c}
-}
-
-// Organization returns the id of the organization whose clusters the credentials can see.
-// The request also activates a new service account.
-func (v *View) Organization(ctx context.Context) (string, error) {
-	c := v.client
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.organization != "" {
-		return c.organization, nil
-	}
-
-	// Sent by hand, because the SDK's package for this one call is as large as the package for all the others.
-	const path = "/api/accounts_mgmt/v1/current_account"
-	request, err := http.NewRequestWithContext(v.Context(ctx), http.MethodGet, path, nil)
-	if err != nil {
-		return "", err
-	}
-	response, err := c.RoundTrip(request)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-
-	var account struct{ Organization struct{ ID string } }
-	if err := json.NewDecoder(response.Body).Decode(&account); err != nil || account.Organization.ID == "" {
-		return "", fmt.Errorf("%s does not say which organization the credentials belong to", c.base.Host)
-	}
-	c.organization = account.Organization.ID
-	return c.organization, nil
 }

@@ -72,12 +72,14 @@ func simulate(t *testing.T) (*handlerTransport, string) {
 		Versions:    []string{"4.18.1"},
 		Roles:       []string{role},
 		OIDCConfigs: []string{"oidc"},
+		Subnets:     map[string]string{"subnet-a": "a", "subnet-b": "b", "subnet-c": "c", "subnet-public": "a"},
 	}))
 
 	spec := rosav1.ROSAControlPlaneSpec{
 		RosaClusterName:   "idle",
 		Version:           "4.18.1",
 		AvailabilityZones: []string{"a", "b", "c"},
+		Subnets:           []string{"subnet-a", "subnet-b", "subnet-c", "subnet-public"},
 		OIDCID:            "oidc",
 		InstallerRoleARN:  role,
 		SupportRoleARN:    role,
@@ -113,7 +115,7 @@ func TestAnIdleClusterWithThreePoolsStaysWithinItsBudget(t *testing.T) {
 			objects.Go(func() {
 				for time.Now().Before(end) {
 					view := client.View(cloud.Idle)
-					_, organizationErr := view.Organization(t.Context())
+					_, organizationErr := view.Account(t.Context())
 					_, clusterErr := view.Cluster(t.Context(), id)
 					pools, poolsErr := view.Pools(t.Context(), id)
 					if err := errors.Join(organizationErr, clusterErr, poolsErr); err != nil || len(pools) != 3 {

@@ -21,6 +21,9 @@ const (
 	nameProperty      = "slipway_owner_name"
 )
 
+// trustedCAsProperty holds TrustedCAsHash of the certificates that were last sent, which the API does not show.
+const trustedCAsProperty = "slipway_trusted_cas"
+
 // The cluster states that Slipway acts on. In any other state it waits.
 const (
 	StateReady        = "ready"
@@ -46,6 +49,8 @@ type Cluster struct {
 	OIDCEndpointURL   string
 	AvailableUpgrades []string
 	AvailableChannels []string
+	// TrustedCAsHash is that of the certificates that Slipway last sent, if it has sent any.
+	TrustedCAsHash string
 
 	properties map[string]string
 }
@@ -112,6 +117,7 @@ func readCluster(from *cmv1.Cluster) *Cluster {
 		OIDCEndpointURL:   from.AWS().STS().OIDCEndpointURL(),
 		AvailableUpgrades: from.Version().AvailableUpgrades(),
 		AvailableChannels: from.Version().AvailableChannels(),
+		TrustedCAsHash:    properties[trustedCAsProperty],
 		properties:        properties,
 	}
 }

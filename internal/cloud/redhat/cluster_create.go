@@ -47,6 +47,9 @@ func newCluster(spec rosav1.ROSAControlPlaneSpec, creator Creator, owner objectm
 	if spec.ProvisionShardID != "" {
 		properties["provision_shard_id"] = spec.ProvisionShardID
 	}
+	if certificates := spec.ClusterRegistryConfig.AdditionalTrustedCAs; len(certificates) > 0 {
+		properties[trustedCAsProperty] = TrustedCAsHash(certificates)
+	}
 	version := cmv1.NewVersion().ID(versionID(spec.Version, ChannelGroup(spec)))
 	if spec.Channel == "" {
 		version.ChannelGroup(ChannelGroup(spec))
@@ -63,7 +66,6 @@ func newCluster(spec rosav1.ROSAControlPlaneSpec, creator Creator, owner objectm
 		Product(cmv1.NewProduct().ID("rosa")).
 		Hypershift(cmv1.NewHypershift().Enabled(true)).
 		MultiAZ(true).
-		DisableUserWorkloadMonitoring(true).
 		Region(cmv1.NewCloudRegion().ID(spec.Region)).
 		AWS(newAWS(spec, creator)).
 		Nodes(newNodes(spec)).

@@ -2,11 +2,9 @@ package redhat
 
 import (
 	"context"
-	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
-	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
@@ -15,13 +13,16 @@ type ClusterChange struct {
 	ChannelGroup    *string
 	Channel         *string
 	AuditLogRoleARN *string
-	AutoNodeMode    *rosav1.Switch
+	// EnableAutoNode has no opposite: the API cannot turn AutoNode off.
+	EnableAutoNode  bool
 	AutoNodeRoleARN *string
 	Registries      RegistryChange
+	// TrustedCAsHash goes in the same request as the certificates, so that neither can arrive without the other.
+	TrustedCAsHash *string
 }
 
 // UpdateCluster sends an edit, unless it is empty.
-func (v *View) UpdateCluster(ctx context.Context, id string, change ClusterChange) error {
+func (v *View) UpdateCluster(ctx context.Context, cluster *Cluster, change ClusterChange) error {
 	if change == (ClusterChange{}) {
 		return nil
 	}
@@ -34,9 +35,8 @@ func (v *View) UpdateCluster(ctx context.Context, id string, change ClusterChang
 	if change.Channel != nil {
 		patch.Channel(*change.Channel)
 	}
-	if change.AutoNodeMode != nil {
-		mode := strings.ToLower(string(*change.AutoNodeMode))
-		patch.AutoNode(cmv1.NewClusterAutoNode().Mode(mode))
+	if change.EnableAutoNode {
+		patch.AutoNode(cmv1.NewClusterAutoNode().Mode("enabled"))
 	}
 	if change.AutoNodeRoleARN != nil {
 		aws.AutoNode(cmv1.NewAwsAutoNode().RoleArn(*change.AutoNodeRoleARN))
@@ -49,7 +49,12 @@ func (v *View) UpdateCluster(ctx context.Context, id string, change ClusterChang
 	if change.Registries != (RegistryChange{}) {
 		patch.RegistryConfig(change.Registries.build())
 	}
-	return v.patchCluster(ctx, id, patch)
+	if change.TrustedCAsHash != nil {
+		properties := withOwner(cluster.properties, cluster.Owner)
+		properties[trustedCAsProperty] = *change.TrustedCAsHash
+		patch.Properties(properties)
+	}
+	return v.patchCluster(ctx, cluster.ID, patch)
 }
 
 // SetOwner writes owner into a cluster's properties. The other properties are sent back unchanged, since the API

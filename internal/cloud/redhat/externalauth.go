@@ -2,8 +2,10 @@ package redhat
 
 import (
 	"context"
+	"slices"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+	"k8s.io/utils/ptr"
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud"
@@ -31,13 +33,13 @@ func (v *View) ExternalAuths(ctx context.Context, clusterID string) ([]ExternalA
 	return cloud.Observe(ctx, v.View, clusterID+"/externalauths", cloud.DetailInterval, list)
 }
 
-// SetExternalAuth adds a provider, or replaces all its settings if it exists.
-func (v *View) SetExternalAuth(ctx context.Context, clusterID string, wanted ExternalAuth, exists bool) error {
+// SetExternalAuth replaces all settings of the provider live, or adds a provider if live has no name.
+func (v *View) SetExternalAuth(ctx context.Context, clusterID string, wanted, live ExternalAuth) error {
 	providers := v.externalAuths(clusterID)
-	if exists {
-		return sendChange(ctx, v, clusterID, wanted.build(), providers.ExternalAuth(wanted.Name).Update())
+	if live.Name != "" {
+		return sendChange(ctx, v, clusterID, wanted.build(live), providers.ExternalAuth(live.Name).Update())
 	}
-	return sendChange(ctx, v, clusterID, wanted.build().ID(wanted.Name), providers.Add())
+	return sendChange(ctx, v, clusterID, wanted.build(live), providers.Add())
 }
 
 // DeleteExternalAuth deletes a provider.
@@ -87,32 +89,58 @@ func readValidationRule(from *cmv1.TokenClaimValidationRule) rosav1.ClaimValidat
 	}
 }
 
-func (a ExternalAuth) build() *cmv1.ExternalAuthBuilder {
+// build sends an empty field only to clear the value that live has, since the API may refuse it otherwise.
+func (a ExternalAuth) build(live ExternalAuth) *cmv1.ExternalAuthBuilder {
+	issuer := cmv1.NewTokenIssuer().URL(a.Issuer.IssuerURL).Audiences(a.Issuer.Audiences...)
+	if a.IssuerCA != "" || live.IssuerCA != "" {
+		issuer.CA(a.IssuerCA)
+	}
+	provider := cmv1.NewExternalAuth().ID(a.Name).Issuer(issuer)
+	if len(a.OIDCClients)+len(live.OIDCClients) > 0 {
+		provider.Clients(a.buildClients(live)...)
+	}
+
+	claim := cmv1.NewExternalAuthClaim()
+	var noMappings rosav1.ClaimMappings
+	if a.ClaimMappings != noMappings || live.ClaimMappings != noMappings {
+		provider.Claim(claim.Mappings(buildMappings(a.ClaimMappings, live.ClaimMappings)))
+	}
+	if len(a.ClaimValidationRules)+len(live.ClaimValidationRules) > 0 {
+		provider.Claim(claim.ValidationRules(convertAll(a.ClaimValidationRules, newValidationRule)...))
+	}
+	return provider
+}
+
+func (a ExternalAuth) buildClients(live ExternalAuth) []*cmv1.ExternalAuthClientConfigBuilder {
+	hasScopes := func(oidc rosav1.OIDCClient) bool { return len(oidc.ExtraScopes) > 0 }
 	var clients []*cmv1.ExternalAuthClientConfigBuilder
 	for i, oidc := range a.OIDCClients {
-		clients = append(clients, cmv1.NewExternalAuthClientConfig().
+		client := cmv1.NewExternalAuthClientConfig().
 			ID(oidc.ClientID).
 			Secret(a.ClientSecrets[i]).
-			ExtraScopes(oidc.ExtraScopes...).
-			Component(cmv1.NewClientComponent().Name(oidc.ComponentName).Namespace(oidc.ComponentNamespace)))
+			Component(cmv1.NewClientComponent().Name(oidc.ComponentName).Namespace(oidc.ComponentNamespace))
+		if hasScopes(oidc) || slices.ContainsFunc(live.OIDCClients, hasScopes) {
+			client.ExtraScopes(oidc.ExtraScopes...)
+		}
+		clients = append(clients, client)
 	}
+	return clients
+}
 
+func buildMappings(want, live rosav1.ClaimMappings) *cmv1.TokenClaimMappingsBuilder {
 	mappings := cmv1.NewTokenClaimMappings()
-	if username := a.ClaimMappings.Username; username != nil {
-		mappings.UserName(cmv1.NewUsernameClaim().
-			Claim(username.Claim).
-			Prefix(username.Prefix).
-			PrefixPolicy(username.PrefixPolicy))
+	if want.Username != nil {
+		before := ptr.Deref(live.Username, rosav1.UsernameMapping{})
+		username := cmv1.NewUsernameClaim().Claim(want.Username.Claim).PrefixPolicy(want.Username.PrefixPolicy)
+		if want.Username.Prefix != "" || before.Prefix != "" {
+			username.Prefix(want.Username.Prefix)
+		}
+		mappings.UserName(username)
 	}
-	if groups := a.ClaimMappings.Groups; groups != nil {
-		mappings.Groups(cmv1.NewGroupsClaim().Claim(groups.Claim).Prefix(groups.Prefix))
+	if want.Groups != nil {
+		mappings.Groups(cmv1.NewGroupsClaim().Claim(want.Groups.Claim).Prefix(want.Groups.Prefix))
 	}
-	claim := cmv1.NewExternalAuthClaim().
-		Mappings(mappings).
-		ValidationRules(convertAll(a.ClaimValidationRules, newValidationRule)...)
-
-	issuer := cmv1.NewTokenIssuer().URL(a.Issuer.IssuerURL).Audiences(a.Issuer.Audiences...).CA(a.IssuerCA)
-	return cmv1.NewExternalAuth().Clients(clients...).Claim(claim).Issuer(issuer)
+	return mappings
 }
 
 func newValidationRule(rule rosav1.ClaimValidationRule) *cmv1.TokenClaimValidationRuleBuilder {

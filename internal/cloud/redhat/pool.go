@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
@@ -46,19 +45,21 @@ func (p *Pool) Settled() bool {
 
 // IsDefaultPoolOf reports whether Red Hat created the pool along with the cluster. There is one such pool per zone.
 func (p *Pool) IsDefaultPoolOf(cluster *Cluster) bool {
-	names := defaultPoolNames(len(cluster.Spec.AvailabilityZones))
-	return p.Owner == objectmeta.Owner{} && slices.Contains(names, p.Spec.NodePoolName)
+	return p.Owner == objectmeta.Owner{} && cluster.IsDefaultPoolName(p.Spec.NodePoolName)
 }
 
-func defaultPoolNames(zones int) []string {
+// IsDefaultPoolName reports whether the cluster was created with a pool of that name.
+func (c *Cluster) IsDefaultPoolName(name string) bool {
+	zones := len(c.Spec.AvailabilityZones)
 	if zones <= 1 {
-		return []string{"workers"}
+		return name == "workers"
 	}
-	var names []string
 	for zone := range zones {
-		names = append(names, fmt.Sprint("workers-", zone))
+		if name == fmt.Sprint("workers-", zone) {
+			return true
+		}
 	}
-	return names
+	return false
 }
 
 // Pools returns a cluster's pools by name. The reconciles of all the cluster's pools share the cached response.
@@ -78,7 +79,8 @@ func (v *View) Pools(ctx context.Context, clusterID string) (map[string]*Pool, e
 }
 
 // CreatePool takes the immutable settings from spec, and the others from settings.
-// A pool's name is its id, so a repeated request cannot create a second pool.
+// The API places a pool by its subnet alone. A pool's name is its id,
+// so a repeated request cannot create a second pool.
 func (v *View) CreatePool(
 	ctx context.Context,
 	cluster *Cluster,
@@ -102,14 +104,14 @@ func (v *View) CreatePool(
 	version := versionID(cmp.Or(spec.Version, cluster.Spec.Version), ChannelGroup(cluster.Spec))
 	pool := settings.build().ID(spec.NodePoolName).AWSNodePool(aws).Version(cmv1.NewVersion().ID(version))
 	setIfNotZero(spec.Subnet, pool.Subnet)
-	setIfNotZero(spec.AvailabilityZone, pool.AvailabilityZone)
 	setIfNotZero(cmv1.ImageType(spec.ImageType), pool.ImageType)
 	return sendChange(ctx, v, cluster.ID, pool, v.cluster(cluster.ID).NodePools().Add())
 }
 
 // UpdatePool sends an edit.
 func (v *View) UpdatePool(ctx context.Context, clusterID, name string, change PoolChange) error {
-	return sendChange(ctx, v, clusterID, change.build(), v.cluster(clusterID).NodePools().NodePool(name).Update())
+	request := v.cluster(clusterID).NodePools().NodePool(name).Update()
+	return sendChange(ctx, v, clusterID, change.build().ID(name), request)
 }
 
 // DeletePool starts the deletion of a pool.

@@ -4,6 +4,7 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
 // RegistryChange is an edit of a cluster's image registry settings. Nil fields are not sent.
@@ -14,6 +15,12 @@ type RegistryChange struct {
 	Blocked    *[]string
 	Insecure   *[]string
 }
+
+// Redacted is what the API shows in the place of a trusted CA's certificate.
+const Redacted = "REDACTED"
+
+// TrustedCAsHash is stored in a cluster's properties, so it must not change.
+func TrustedCAsHash(certificates map[string]string) string { return objectmeta.Hash(certificates) }
 
 // initialRegistries returns the settings to send when a cluster is created: those that are not empty.
 func initialRegistries(config rosav1.RegistryConfig) RegistryChange {

@@ -33,6 +33,8 @@ type UpgradePolicy struct {
 	Description string
 	// Recurring is true of a schedule for automatic upgrades. Slipway never creates one.
 	Recurring bool
+	// Forced is true of an upgrade that Red Hat has scheduled for a grave vulnerability.
+	Forced bool
 }
 
 // Gate is a warning, such as one about removed APIs, that has to be acknowledged before an upgrade.
@@ -41,6 +43,8 @@ type Gate struct {
 	Description   string `json:"description"`
 	Warning       string `json:"warning_message"`
 	Documentation string `json:"documentation_url"`
+	// STSOnly is true of a gate about role policies. Those are managed by AWS, and leave the user nothing to do.
+	STSOnly bool `json:"sts_only"`
 }
 
 // GatesOf returns the unacknowledged gates that an error of ScheduleUpgrade lists, if any.
@@ -136,6 +140,7 @@ type sdkPolicy interface {
 	Version() string
 	State() *cmv1.UpgradePolicyState
 	ScheduleType() cmv1.ScheduleType
+	UpgradeType() cmv1.UpgradeType
 }
 
 func readUpgradePolicy[P sdkPolicy](from P) UpgradePolicy {
@@ -145,5 +150,6 @@ func readUpgradePolicy[P sdkPolicy](from P) UpgradePolicy {
 		State:       string(from.State().Value()),
 		Description: from.State().Description(),
 		Recurring:   from.ScheduleType() == cmv1.ScheduleTypeAutomatic,
+		Forced:      from.UpgradeType() == cmv1.UpgradeTypeControlPlaneCVE,
 	}
 }

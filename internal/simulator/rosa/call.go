@@ -12,9 +12,9 @@ import (
 // call is one request to OpenShift Cluster Manager. The service's state is locked while it is served.
 type call struct {
 	*Service
-	request      *http.Request
-	body         []byte
-	organization string
+	caller
+	request *http.Request
+	body    []byte
 	// cluster is the cluster that the request's path names, if any.
 	cluster *cluster
 }
@@ -43,7 +43,7 @@ func page[T any](c *call, items []T) reply {
 	number, _ := strconv.Atoi(query.Get("page"))
 	number = max(number, 1)
 	size, _ := strconv.Atoi(query.Get("size"))
-	limit := c.behavior(c.organization).PageSize
+	limit := c.behavior(c.Organization).PageSize
 	if size <= 0 || size > limit {
 		size = limit
 	}

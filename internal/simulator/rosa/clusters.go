@@ -27,15 +27,29 @@ func (c *cluster) setState(state string) {
 
 func (s *Service) describeCluster(c *cluster) clusterDocument {
 	document := c.Document
-	document.Version = s.describeVersion(document.Version.RawID, document.Version.ChannelGroup)
+	document.Channel = c.channel()
+	shown := c.FormerVersion.or(document.Version.RawID)
+	document.Version = s.describeVersion(shown, document.Version.ChannelGroup)
+	document.Version.AvailableUpgrades = s.upgradesIn(c.FormerChannel.or(document.Channel), shown)
+
+	document.Registries.TrustedCAs = map[string]string{}
+	for registry := range c.Document.Registries.TrustedCAs {
+		document.Registries.TrustedCAs[registry] = "REDACTED"
+	}
 	return document
+}
+
+// channel is that of the cluster's own minor version, until it is set to another.
+func (c *cluster) channel() string {
+	running := c.Document.Version
+	return cmp.Or(c.Document.Channel, channelName(running.ChannelGroup, minorOf(running.RawID)))
 }
 
 func listClusters(c *call) reply {
 	var all []clusterDocument
 	for _, id := range slices.Sorted(maps.Keys(c.state.Clusters)) {
 		each := c.state.Clusters[id]
-		if each.Organization == c.organization {
+		if c.canSee(each.caller) {
 			all = append(all, c.describeCluster(each))
 		}
 	}
@@ -58,7 +72,7 @@ func createCluster(c *call) reply {
 	if !offered || otherGroup || otherChannel {
 		return badRequest("Version '%s' is not available in the channel that was asked for", d.Version.ID)
 	}
-	if reason := cmp.Or(c.checkCluster(d), c.checkAWS(d), checkNodes(d.Nodes)); reason != "" {
+	if reason := cmp.Or(c.checkCluster(d), c.checkAWS(d), c.checkSubnets(d), checkNodes(d.Nodes)); reason != "" {
 		return badRequest("%s", reason)
 	}
 
@@ -66,10 +80,10 @@ func createCluster(c *call) reply {
 	d.Version = versionDocument{RawID: raw, ChannelGroup: group}
 	d.setDefaults()
 	created := &cluster{
-		Document:     d,
-		Organization: c.organization,
-		Pools:        map[string]*pool{},
-		Tokens:       map[string]time.Time{},
+		Document: d,
+		caller:   c.caller,
+		Pools:    map[string]*pool{},
+		Tokens:   map[string]time.Time{},
 	}
 	created.setState("validating")
 	c.addDefaultPools(created)
@@ -111,7 +125,8 @@ type clusterPatch struct {
 	} `json:"aws"`
 }
 
-func (p clusterPatch) applyTo(d *clusterDocument) {
+func (p clusterPatch) applyTo(c *cluster, lag time.Duration) {
+	d := &c.Document
 	if p.Properties != nil {
 		d.Properties = p.Properties
 	}
@@ -120,9 +135,13 @@ func (p clusterPatch) applyTo(d *clusterDocument) {
 	}
 	d.Registries = p.Registries
 
+	before := c.channel()
 	group, _, _ := strings.Cut(p.Channel, "-")
-	d.Channel = cmp.Or(p.Channel, d.Channel)
 	d.Version.ChannelGroup = cmp.Or(group, p.Version.Group, d.Version.ChannelGroup)
+	d.Channel = cmp.Or(p.Channel, channelName(d.Version.ChannelGroup, channelMinor(before)))
+	if d.Channel != before {
+		c.FormerChannel = former(before, lag)
+	}
 
 	d.AutoNode = cmp.Or(p.AutoNode, d.AutoNode)
 	d.AWS.AutoNode = cmp.Or(p.AWS.AutoNode, d.AWS.AutoNode)
@@ -138,7 +157,7 @@ func updateCluster(c *call) reply {
 	if reason := c.checkPatch(patch); reason != "" {
 		return badRequest("%s", reason)
 	}
-	patch.applyTo(&c.cluster.Document)
+	patch.applyTo(c.cluster, c.behavior(c.Organization).Lag)
 	return getCluster(c)
 }
 

@@ -48,7 +48,6 @@ type clusterDocument struct {
 	Region       link              `json:"region"`
 	Hypershift   toggle            `json:"hypershift"`
 	MultiAZ      bool              `json:"multi_az"`
-	NoMonitoring bool              `json:"disable_user_workload_monitoring"`
 	FIPS         bool              `json:"fips"`
 	Encrypted    bool              `json:"etcd_encryption"`
 	Version      versionDocument   `json:"version"`
@@ -220,6 +219,7 @@ type gateDocument struct {
 	Description   string `json:"description"`
 	Warning       string `json:"warning_message"`
 	Documentation string `json:"documentation_url"`
+	STSOnly       bool   `json:"sts_only"`
 }
 
 type forwarderDocument struct {
@@ -237,10 +237,10 @@ type forwarderDocument struct {
 }
 
 type claim struct {
-	Claim         string `json:"claim"`
-	Prefix        string `json:"prefix,omitempty"`
-	PrefixPolicy  string `json:"prefix_policy,omitempty"`
-	RequiredValue string `json:"required_value,omitempty"`
+	Claim         string  `json:"claim"`
+	Prefix        *string `json:"prefix,omitempty"`
+	PrefixPolicy  string  `json:"prefix_policy,omitempty"`
+	RequiredValue string  `json:"required_value,omitempty"`
 }
 
 type externalAuthDocument struct {
@@ -248,24 +248,28 @@ type externalAuthDocument struct {
 	Issuer struct {
 		URL       string   `json:"url"`
 		Audiences []string `json:"audiences"`
-		CA        string   `json:"ca,omitempty"`
+		CA        *string  `json:"ca,omitempty"`
 	} `json:"issuer"`
-	Clients []struct {
-		ID        string   `json:"id"`
-		Secret    string   `json:"secret,omitempty"`
-		Scopes    []string `json:"extra_scopes,omitempty"`
-		Component struct {
-			Name      string `json:"name"`
-			Namespace string `json:"namespace"`
-		} `json:"component"`
-	} `json:"clients"`
-	Claim struct {
-		Mappings struct {
-			Username *claim `json:"username,omitempty"`
-			Groups   *claim `json:"groups,omitempty"`
-		} `json:"mappings"`
-		Rules []claim `json:"validation_rules,omitempty"`
+	Clients []authClient `json:"clients"`
+	Claim   struct {
+		Mappings *claimMappings `json:"mappings,omitempty"`
+		Rules    []claim        `json:"validation_rules,omitempty"`
 	} `json:"claim"`
+}
+
+type authClient struct {
+	ID        string   `json:"id"`
+	Secret    string   `json:"secret,omitempty"`
+	Scopes    []string `json:"extra_scopes,omitempty"`
+	Component struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"component"`
+}
+
+type claimMappings struct {
+	Username *claim `json:"username,omitempty"`
+	Groups   *claim `json:"groups,omitempty"`
 }
 
 type userDocument struct {

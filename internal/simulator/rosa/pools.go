@@ -14,6 +14,8 @@ type pool struct {
 	// Instances are the ids of the pool's machines.
 	Instances []string `json:"instances"`
 	Deleting  bool     `json:"deleting"`
+	// FormerVersion is still shown for a moment after an upgrade.
+	FormerVersion formerValue `json:"formerVersion,omitzero"`
 }
 
 var (
@@ -21,15 +23,24 @@ var (
 	instanceType = regexp.MustCompile(`^[a-z][-a-z0-9]*\.(metal.*|[0-9]*xlarge)$`)
 )
 
+func (c *cluster) defaultPoolNames() []string {
+	zones := c.Document.Nodes.Zones
+	if len(zones) == 1 {
+		return []string{"workers"}
+	}
+	var names []string
+	for i := range zones {
+		names = append(names, fmt.Sprint("workers-", i))
+	}
+	return names
+}
+
 // addDefaultPools spreads a new cluster's compute nodes over one pool for each zone.
 func (c *call) addDefaultPools(to *cluster) {
 	nodes := to.Document.Nodes
 	zones := len(nodes.Zones)
 	for i, zone := range nodes.Zones {
-		d := poolDocument{link: link{ID: fmt.Sprint("workers-", i)}, Zone: zone}
-		if zones == 1 {
-			d.ID = "workers"
-		}
+		d := poolDocument{link: link{ID: to.defaultPoolNames()[i]}, Zone: zone}
 		d.AWS.InstanceType = cmp.Or(nodes.MachineType, &link{ID: "m5.xlarge"}).ID
 		if nodes.RootVolume != nil {
 			d.AWS.RootVolume = nodes.RootVolume.AWS
@@ -47,7 +58,8 @@ func (c *call) addDefaultPools(to *cluster) {
 func (c *call) addPool(to *cluster, d poolDocument, version string) *pool {
 	zoneOf := c.state.Prerequisites.Subnets
 	for _, subnet := range to.Document.AWS.Subnets {
-		if d.Subnet == "" && (d.Zone == "" || d.Zone == zoneOf[subnet]) {
+		isPublic := slices.Contains(c.state.Prerequisites.PublicSubnets, subnet)
+		if d.Subnet == "" && !isPublic && (d.Zone == "" || d.Zone == zoneOf[subnet]) {
 			d.Subnet = subnet
 		}
 	}
@@ -76,7 +88,7 @@ func (c *call) addPool(to *cluster, d poolDocument, version string) *pool {
 
 func (c *call) describePool(p *pool) poolDocument {
 	d := p.Document
-	full := c.describeVersion(d.Version.RawID, c.cluster.Document.Version.ChannelGroup)
+	full := c.describeVersion(p.FormerVersion.or(d.Version.RawID), c.cluster.Document.Version.ChannelGroup)
 	// The service returns only a link to a pool's version, without the raw id.
 	d.Version = versionDocument{link: link{"VersionLink", full.ID}, AvailableUpgrades: c.poolUpgrades(p)}
 	return d
@@ -110,15 +122,16 @@ func createPool(c *call) reply {
 		return badRequest("Node pool name '%s' is not valid", d.ID)
 	case c.cluster.Pools[d.ID] != nil:
 		return conflict("Node pool '%s' already exists", d.ID)
+	case slices.Contains(c.cluster.defaultPoolNames(), d.ID):
+		return badRequest("Node pool name '%s' is reserved", d.ID)
 	case !offered || isNewer(version, controlPlane) || minorOf(version)+2 < minorOf(controlPlane):
 		return badRequest("Version '%s' cannot be used with a control plane of version '%s'",
 			d.Version.ID, controlPlane)
 	case !instanceType.MatchString(d.AWS.InstanceType):
 		return badRequest("Machine type '%s' is not supported", d.AWS.InstanceType)
-	case d.Subnet != "" && !c.isSubnetInZone(d.Subnet, d.Zone):
-		return badRequest("Subnet '%s' was not found in the zone that was asked for", d.Subnet)
 	}
-	if reason := checkPoolSettings(d.poolSettings); reason != "" {
+	reason := cmp.Or(c.checkPlacement(d), checkPoolTags(d.AWS.Tags), checkPoolSettings(d.poolSettings))
+	if reason != "" {
 		return badRequest("%s", reason)
 	}
 
@@ -126,17 +139,25 @@ func createPool(c *call) reply {
 	return jsonReply(http.StatusCreated, c.describePool(created))
 }
 
-// isSubnetInZone reports whether a subnet exists and can be in a zone. An empty zone, on either side, matches any.
-func (c *call) isSubnetInZone(subnet, zone string) bool {
-	actual, exists := c.state.Prerequisites.Subnets[subnet]
-	return exists && (actual == "" || zone == "" || actual == zone)
+func (c *call) checkPlacement(d poolDocument) string {
+	known := c.state.Prerequisites
+	_, exists := known.Subnets[d.Subnet]
+	switch {
+	case d.Zone != "":
+		return "Attribute 'availability_zone' is read-only"
+	case d.Subnet != "" && !exists:
+		return fmt.Sprintf("Subnet '%s' was not found", d.Subnet)
+	case slices.Contains(known.PublicSubnets, d.Subnet):
+		return fmt.Sprintf("Subnet '%s' is public", d.Subnet)
+	}
+	return ""
 }
 
 func updatePool(c *call) reply {
 	p := c.cluster.Pools[c.request.PathValue("pool")]
 	before := p.Document.poolSettings
 	patch := struct {
-		Kind string `json:"kind"`
+		link
 		poolSettings
 	}{poolSettings: deepCopy(before)}
 	// These fields are replaced, not merged.
@@ -147,6 +168,9 @@ func updatePool(c *call) reply {
 		return *rejection
 	}
 
+	if patch.ID != p.Document.ID {
+		return badRequest("Attribute 'id' must be '%s'", p.Document.ID)
+	}
 	if patch.Replicas == nil && patch.Autoscaling == nil {
 		patch.Replicas = before.Replicas
 		patch.Autoscaling = before.Autoscaling

@@ -90,7 +90,10 @@ func (r *clusterReconciler) reconcile(ctx context.Context) (bool, error) {
 		if err := r.clusters.Erase(ctx, r.id); err != nil {
 			return false, err
 		}
-		return true, r.update(func() { delete(r.state.Clusters, r.id) })
+		return true, r.update(func() {
+			r.state.Uninstalled[r.id] = r.cluster.caller
+			delete(r.state.Clusters, r.id)
+		})
 	case r.admin == nil:
 		return false, r.install(ctx)
 	default:

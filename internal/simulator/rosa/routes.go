@@ -7,6 +7,7 @@ import (
 )
 
 const (
+	accountsPath   = "/api/accounts_mgmt/v1"
 	apiPath        = "/api/clusters_mgmt/v1"
 	clusterPath    = apiPath + "/clusters/{cluster}"
 	poolsPath      = clusterPath + "/node_pools"
@@ -24,7 +25,9 @@ func (s *Service) routes() http.Handler {
 		mux.Handle(method+" "+path, s.handler(serve))
 	}
 
-	handle(http.MethodGet, "/api/accounts_mgmt/v1/current_account", getAccount)
+	handle(http.MethodGet, accountsPath+"/current_account", getAccount)
+	handle(http.MethodGet, accountsPath+"/organizations/{organization}/labels/sts_ocm_role", getOCMRoleLabel)
+	handle(http.MethodGet, accountsPath+"/subscriptions", listSubscriptions)
 	handle(http.MethodGet, apiPath+"/versions", listVersions)
 
 	handle(http.MethodGet, apiPath+"/clusters", listClusters)
@@ -52,8 +55,8 @@ func (s *Service) routes() http.Handler {
 	handle(http.MethodDelete, forwardersPath+"/{id}", deleteForwarder)
 
 	handle(http.MethodGet, authsPath, listAuths)
-	handle(http.MethodPost, authsPath, putAuth)
-	handle(http.MethodPatch, authsPath+"/{id}", putAuth)
+	handle(http.MethodPost, authsPath, createAuth)
+	handle(http.MethodPatch, authsPath+"/{id}", updateAuth)
 	handle(http.MethodDelete, authsPath+"/{id}", deleteAuth)
 
 	handle(http.MethodGet, breakGlassPath, listBreakGlass)
@@ -70,10 +73,6 @@ func (s *Service) routes() http.Handler {
 	return mux
 }
 
-func getAccount(c *call) reply {
-	return jsonReply(http.StatusOK, map[string]link{"organization": {"Organization", c.organization}})
-}
-
 func (s *Service) handler(serve func(*call) reply) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		result := s.serveCall(r, serve)
@@ -86,12 +85,12 @@ func (s *Service) handler(serve func(*call) reply) http.HandlerFunc {
 // serveCall authenticates a request, serves it with the state locked, and stores the state.
 func (s *Service) serveCall(r *http.Request, serve func(*call) reply) reply {
 	body, _ := io.ReadAll(r.Body)
-	organization, authenticated := s.authenticate(r)
+	from, authenticated := s.authenticate(r)
 	if !authenticated {
 		return errorReply(http.StatusUnauthorized, "Bearer token is not valid")
 	}
 
-	c := &call{Service: s, request: r, body: body, organization: organization}
+	c := &call{Service: s, request: r, body: body, caller: from}
 	var result reply
 	dispatch := func() { result = c.dispatch(serve) }
 
@@ -114,7 +113,7 @@ func (c *call) dispatch(serve func(*call) reply) reply {
 		return serve(c)
 	}
 	c.cluster = c.state.Clusters[id]
-	if c.cluster == nil || c.cluster.Organization != c.organization {
+	if c.cluster == nil || !c.canSee(c.cluster.caller) {
 		return notFound("Cluster", id)
 	}
 

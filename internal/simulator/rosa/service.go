@@ -40,6 +40,8 @@ type state struct {
 	Key           string              `json:"key"`
 	Prerequisites Prerequisites       `json:"known"`
 	Clusters      map[string]*cluster `json:"clusters"`
+	// Uninstalled holds the creator of each cluster that is gone, whose subscription stays.
+	Uninstalled map[string]caller `json:"uninstalled"`
 }
 
 // Prerequisites must exist before a cluster can be created.
@@ -49,11 +51,17 @@ type Prerequisites struct {
 	OIDCConfigs []string `json:"oidcConfigs"`
 	// Subnets holds the zone of each subnet.
 	Subnets map[string]string `json:"subnets"`
+	// PublicSubnets are those that are known to be public. Any other subnet may be of either kind.
+	PublicSubnets []string `json:"publicSubnets,omitempty"`
 }
 
 type cluster struct {
-	Document     clusterDocument `json:"document"`
-	Organization string          `json:"organization"`
+	// caller has created the cluster.
+	caller
+	Document clusterDocument `json:"document"`
+	// FormerVersion is still shown, and the upgrades of FormerChannel are still offered, for a moment after a change.
+	FormerVersion formerValue `json:"formerVersion,omitzero"`
+	FormerChannel formerValue `json:"formerChannel,omitzero"`
 	// Since is when the cluster entered its current state.
 	Since       time.Time               `json:"since"`
 	Pools       map[string]*pool        `json:"pools"`
@@ -82,6 +90,10 @@ type Behavior struct {
 	FailUpgrades bool
 	// RejectCredentials makes the token service reject the organization's credentials.
 	RejectCredentials bool
+	// NoClusterViewer takes the role OCM Cluster Viewer from all accounts, so that each sees only its own clusters.
+	NoClusterViewer bool
+	// NoOCMRole unlinks the OCM roles of all AWS accounts.
+	NoOCMRole bool
 }
 
 func stateFile(dir string) string { return filepath.Join(dir, "rosa.json") }
@@ -90,6 +102,7 @@ func readState(dir string) (state, error) {
 	stored := state{
 		Key:           rand.Text(),
 		Clusters:      map[string]*cluster{},
+		Uninstalled:   map[string]caller{},
 		Prerequisites: Prerequisites{Subnets: map[string]string{}},
 	}
 	if err := jsonfile.Read(stateFile(dir), &stored); !errors.Is(err, fs.ErrNotExist) {
@@ -144,6 +157,7 @@ func (s *Service) Seed(more Prerequisites) error {
 		known.Roles = sortedUnion(known.Roles, more.Roles)
 		known.OIDCConfigs = sortedUnion(known.OIDCConfigs, more.OIDCConfigs)
 		known.Versions = sortedUnion(known.Versions, versions)
+		known.PublicSubnets = sortedUnion(known.PublicSubnets, more.PublicSubnets)
 		for subnet, zone := range more.Subnets {
 			known.Subnets[subnet] = cmp.Or(zone, known.Subnets[subnet])
 		}
@@ -177,6 +191,23 @@ func (s *Service) Uninstall(organization string) error {
 	})
 }
 
+// ForceUpgrade raises the version of an organization's clusters and pools, as Red Hat does for a grave vulnerability
+// and at a version's end of life.
+func (s *Service) ForceUpgrade(organization, version string) error {
+	return s.update(func() {
+		for _, c := range s.state.Clusters {
+			if c.Organization != organization {
+				continue
+			}
+			c.Document.Version.RawID = version
+			c.Document.Channel = channelName(c.Document.Version.ChannelGroup, minorOf(version))
+			for _, p := range c.Pools {
+				p.Document.Version.RawID = version
+			}
+		}
+	})
+}
+
 // RevokeLogins expires every token of an organization's clusters, as if the hub had been stopped for a long time.
 func (s *Service) RevokeLogins(organization string) error {
 	return s.update(func() {
@@ -192,8 +223,8 @@ func (s *Service) RevokeLogins(organization string) error {
 func (s *Service) Classify(r *http.Request) (service, organization string) {
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/api/"):
-		organization, _ = s.authenticate(r)
-		return "ocm", organization
+		from, _ := s.authenticate(r)
+		return "ocm", from.Organization
 	case strings.HasPrefix(r.URL.Path, "/.well-known/"), strings.HasPrefix(r.URL.Path, "/oauth/"):
 		s.mu.Lock()
 		defer s.mu.Unlock()

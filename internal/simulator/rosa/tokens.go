@@ -14,7 +14,8 @@ const accessTokenLife = 15 * time.Minute
 
 type claims struct {
 	jwt.RegisteredClaims
-	Type string `json:"typ"`
+	Type         string `json:"typ"`
+	Organization string `json:"org_id"`
 }
 
 // credential returns the offline token or the service account's client id in a token request.
@@ -26,12 +27,12 @@ func credential(r *http.Request) string {
 // serveToken issues an access token for any credential that is well formed.
 func (s *Service) serveToken(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
-	organization := s.OrganizationOf(credential(r))
+	from := s.callerOf(credential(r))
 	s.mu.Lock()
-	rejected := s.behavior(organization).RejectCredentials
+	rejected := s.behavior(from.Organization).RejectCredentials
 	s.mu.Unlock()
 
-	token, err := s.newAccessToken(organization)
+	token, err := s.newAccessToken(from)
 	if !isWellFormedGrant(r) || rejected || err != nil {
 		w.WriteHeader(http.StatusUnauthorized)
 		_ = json.NewEncoder(w).Encode(map[string]string{
@@ -54,23 +55,24 @@ func isWellFormedGrant(r *http.Request) bool {
 	return false
 }
 
-func (s *Service) newAccessToken(organization string) (string, error) {
+func (s *Service) newAccessToken(from caller) (string, error) {
 	expires := jwt.NewNumericDate(time.Now().Add(accessTokenLife))
 	token := jwt.NewWithClaims(jwt.SigningMethodHS256, claims{
-		RegisteredClaims: jwt.RegisteredClaims{Subject: organization, ExpiresAt: expires},
+		RegisteredClaims: jwt.RegisteredClaims{Subject: from.Account, ExpiresAt: expires},
 		Type:             "Bearer",
+		Organization:     from.Organization,
 	})
 	return token.SignedString([]byte(s.state.Key))
 }
 
-// authenticate returns the organization of a request's access token. A token from another issuer is accepted too, if it
+// authenticate returns the account of a request's access token. A token from another issuer is accepted too, if it
 // is a well-formed and unexpired bearer token.
-func (s *Service) authenticate(r *http.Request) (organization string, known bool) {
+func (s *Service) authenticate(r *http.Request) (from caller, known bool) {
 	text := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	var parsed claims
 	_, err := jwt.ParseWithClaims(text, &parsed, func(*jwt.Token) (any, error) { return []byte(s.state.Key), nil })
 	if err == nil {
-		return parsed.Subject, true
+		return caller{Organization: parsed.Organization, Account: parsed.Subject}, true
 	}
-	return s.OrganizationOf(text), parsed.Type == "Bearer" && parsed.Valid() == nil
+	return s.callerOf(text), parsed.Type == "Bearer" && parsed.Valid() == nil
 }

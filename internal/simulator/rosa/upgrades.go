@@ -18,7 +18,7 @@ var nextPolicyState = map[string]string{"pending": "scheduled", "scheduled": "st
 
 func (p *policy) isActive() bool {
 	_, active := nextPolicyState[p.Document.State.Value]
-	return active
+	return active && p.Document.Version != "" // An automatic policy is pending even with nothing to upgrade to.
 }
 
 func listPolicies(c *call) reply {
@@ -39,7 +39,8 @@ func createPolicy(c *call) reply {
 
 	poolID := c.request.PathValue("pool")
 	kind := "ControlPlane"
-	running := c.describeCluster(c.cluster).Version
+	running := c.cluster.Document.Version
+	running.AvailableUpgrades = c.upgradesIn(c.cluster.FormerChannel.or(c.cluster.channel()), running.RawID)
 	if p := c.cluster.Pools[poolID]; p != nil {
 		kind = "NodePool"
 		running = versionDocument{RawID: p.Document.Version.RawID, AvailableUpgrades: c.poolUpgrades(p)}
@@ -58,10 +59,12 @@ func createPolicy(c *call) reply {
 		return badRequest("There is already an upgrade policy")
 	}
 
-	gate := versionGate(d.Version)
-	if minorOf(d.Version) > minorOf(running.RawID) && !slices.Contains(c.cluster.AgreedGates, gate.ID) {
+	gates := slices.DeleteFunc(versionGates(d.Version), func(gate gateDocument) bool {
+		return slices.Contains(c.cluster.AgreedGates, gate.ID)
+	})
+	if minorOf(d.Version) > minorOf(running.RawID) && len(gates) > 0 {
 		missing := newErrorDocument(http.StatusBadRequest, "There are missing version gate agreements for this cluster")
-		missing.Details = []gateDocument{gate}
+		missing.Details = gates
 		return jsonReply(http.StatusBadRequest, missing)
 	}
 	if c.request.URL.Query().Get("dryRun") == "true" {
@@ -74,14 +77,21 @@ func createPolicy(c *call) reply {
 	return jsonReply(http.StatusCreated, d)
 }
 
-// versionGate returns the gate that must be agreed to before an upgrade to a minor version. Each has exactly one.
-func versionGate(version string) gateDocument {
+// versionGates returns the gates that must be agreed to before an upgrade to a minor version.
+func versionGates(version string) []gateDocument {
 	minor := fmt.Sprint("4.", minorOf(version))
-	return gateDocument{
-		link:          link{"VersionGate", "gate-" + minor},
-		Description:   "OpenShift " + minor + " removes APIs (a simulated gate).",
-		Warning:       "Make sure that nothing uses them.",
-		Documentation: "https://docs.simulated.invalid/" + minor,
+	return []gateDocument{
+		{
+			link:          link{"VersionGate", "gate-" + minor},
+			Description:   "OpenShift " + minor + " removes APIs (a simulated gate).",
+			Warning:       "Make sure that nothing uses them.",
+			Documentation: "https://docs.simulated.invalid/" + minor,
+		},
+		{
+			link:        link{"VersionGate", "sts-gate-" + minor},
+			Description: "OpenShift " + minor + " needs current role policies (a simulated gate).",
+			STSOnly:     true,
+		},
 	}
 }
 
@@ -93,7 +103,8 @@ func createGateAgreement(c *call) reply {
 	if rejection := decode(c, &agreement); rejection != nil {
 		return *rejection
 	}
-	hasGate := func(version string) bool { return versionGate(version).ID == agreement.Gate.ID }
+	isNamed := func(gate gateDocument) bool { return gate.ID == agreement.Gate.ID }
+	hasGate := func(version string) bool { return slices.ContainsFunc(versionGates(version), isNamed) }
 	if !slices.ContainsFunc(c.state.Prerequisites.Versions, hasGate) {
 		return notFound("Version gate", agreement.Gate.ID)
 	}
@@ -129,14 +140,22 @@ func (c *cluster) advancePolicies(behavior Behavior) {
 			state.Value = "failed"
 			state.Description = "a node could not be drained"
 		}
-		c.applyPolicy(p.Document)
+		c.applyPolicy(p.Document, behavior.Lag)
+
+		if state.Value == "completed" && p.Document.ScheduleType == "automatic" {
+			state.Value = "pending"
+			p.Document.Version = ""
+		}
 	}
+	c.Policies = slices.DeleteFunc(c.Policies, func(p *policy) bool { return p.Document.State.Value == "completed" })
 }
 
 // applyPolicy updates the control plane or the node pool whose upgrade policy has just changed its state.
-func (c *cluster) applyPolicy(d policyDocument) {
+// The new version is shown only after a lag, when the policy is gone already.
+func (c *cluster) applyPolicy(d policyDocument, lag time.Duration) {
 	if d.Pool != "" {
 		if target := c.Pools[d.Pool]; target != nil && d.State.Value == "completed" {
+			target.FormerVersion = former(target.Document.Version.RawID, lag)
 			target.Document.Version.RawID = d.Version
 			target.Instances = nil // An upgrade replaces all machines.
 		}
@@ -150,6 +169,7 @@ func (c *cluster) applyPolicy(d policyDocument) {
 		c.setState("ready")
 	case "completed":
 		c.setState("ready")
+		c.FormerVersion = former(c.Document.Version.RawID, lag)
 		c.Document.Version.RawID = d.Version
 	}
 }

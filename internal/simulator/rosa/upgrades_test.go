@@ -50,6 +50,19 @@ func TestAdvancePolicies(t *testing.T) {
 				c.Document.Version.RawID,
 				workers.Document.Version.RawID,
 			})
+			require.Equal(t, tc.want[0] == "completed", len(c.Policies) == 0, "only a completed policy is deleted")
 		})
 	}
+}
+
+func TestAnAutomaticPolicyReturnsToPending(t *testing.T) {
+	automatic := &policy{Document: policyDocument{ScheduleType: "automatic", Version: "4.18.2"}}
+	automatic.Document.State.Value = "started"
+	c := &cluster{Policies: []*policy{automatic}}
+
+	c.advancePolicies(Behavior{})
+	require.Equal(t, "4.18.2", c.Document.Version.RawID)
+	require.Len(t, c.Policies, 1)
+	require.Equal(t, "pending", automatic.Document.State.Value)
+	require.False(t, automatic.isActive())
 }

@@ -11,7 +11,7 @@ import (
 
 func (c *call) checkCluster(d clusterDocument) string {
 	for _, other := range c.state.Clusters {
-		if other.Organization == c.organization && other.Document.Name == d.Name {
+		if other.Organization == c.Organization && other.Document.Name == d.Name {
 			return fmt.Sprintf("There is already a cluster with the name '%s' in this organization", d.Name)
 		}
 	}
@@ -57,19 +57,41 @@ func (c *call) checkAWS(d clusterDocument) string {
 		}
 	}
 
-	for _, subnet := range d.AWS.Subnets {
-		zone := known.Subnets[subnet]
-		if !slices.Contains(d.Nodes.Zones, zone) || !strings.HasPrefix(zone, d.Region.ID) {
-			return fmt.Sprintf("Subnet '%s' was not found in the zones %v of the region '%s'",
-				subnet, d.Nodes.Zones, d.Region.ID)
-		}
-	}
-
+	isInAccount := func(role string) bool { return accountOf(role) == d.AWS.Account }
 	switch {
+	case !slices.ContainsFunc(c.linkedOCMRoles(), isInAccount):
+		return "The organization is not authorized to create clusters in this account"
 	case len(sts.Operators) != 8:
 		return "Hosted control planes need 8 operator roles"
 	case !slices.Contains(known.OIDCConfigs, sts.OIDC.ID):
 		return fmt.Sprintf("OIDC configuration '%s' not found", sts.OIDC.ID)
+	}
+	return ""
+}
+
+// checkSubnets wants a private subnet in each zone, and public ones if and only if the cluster is public.
+func (c *call) checkSubnets(d clusterDocument) string {
+	known := c.state.Prerequisites
+	var mayBePrivate int
+	for _, subnet := range d.AWS.Subnets {
+		zone := known.Subnets[subnet]
+		isPublic := slices.Contains(known.PublicSubnets, subnet)
+		switch {
+		case !slices.Contains(d.Nodes.Zones, zone) || !strings.HasPrefix(zone, d.Region.ID):
+			return fmt.Sprintf("Subnet '%s' was not found in the zones %v of the region '%s'",
+				subnet, d.Nodes.Zones, d.Region.ID)
+		case isPublic && d.AWS.PrivateLink:
+			return fmt.Sprintf("Subnet '%s' is public, and the cluster is private", subnet)
+		case !isPublic:
+			mayBePrivate++
+		}
+	}
+
+	switch {
+	case mayBePrivate < len(d.Nodes.Zones):
+		return "Each availability zone needs a private subnet"
+	case !d.AWS.PrivateLink && len(d.AWS.Subnets) == len(d.Nodes.Zones):
+		return "A public cluster needs a public subnet, beside the private subnet of each availability zone"
 	}
 	return ""
 }
@@ -94,7 +116,6 @@ func checkNodes(nodes nodesDocument) string {
 func (c *call) checkPatch(patch clusterPatch) string {
 	d := &c.cluster.Document
 	channels := c.describeCluster(c.cluster).Version.AvailableChannels
-	hasAutoNodeRole := patch.AWS.AutoNode != nil || d.AWS.AutoNode != nil
 	switch {
 	case patch.Properties != nil && patch.Properties[creatorProperty] != d.Properties[creatorProperty]:
 		return "Property 'rosa_creator_arn' cannot be changed"
@@ -102,10 +123,36 @@ func (c *call) checkPatch(patch clusterPatch) string {
 		return fmt.Sprintf("Cluster '%s' is in '%s' state, and has to be ready", d.ID, d.State)
 	case patch.Channel != "" && !slices.Contains(channels, patch.Channel):
 		return fmt.Sprintf("Channel '%s' is not available for version '%s'", patch.Channel, d.Version.RawID)
-	case patch.AutoNode != nil && patch.AutoNode.Mode == "enabled" && !hasAutoNodeRole:
+	}
+	return cmp.Or(checkAutoNode(patch, d), checkRegistries(patch.Registries))
+}
+
+func checkAutoNode(patch clusterPatch, d *clusterDocument) string {
+	mode := cmp.Or(patch.AutoNode, d.AutoNode, &autoNode{}).Mode
+	switch {
+	case patch.AutoNode != nil && mode != "enabled":
+		return "AutoNode can only be enabled"
+	case patch.AWS.AutoNode != nil && mode != "enabled":
+		return "An AutoNode role needs AutoNode to be enabled"
+	case mode == "enabled" && patch.AWS.AutoNode == nil && d.AWS.AutoNode == nil:
 		return "AutoNode needs a role"
 	}
-	return checkRegistries(patch.Registries)
+	return ""
+}
+
+// maxPoolTags counts only the tags of the request.
+const maxPoolTags = 25
+
+func checkPoolTags(tags map[string]string) string {
+	if len(tags) > maxPoolTags {
+		return fmt.Sprintf("A node pool can have at most %d tags", maxPoolTags)
+	}
+	for key := range tags {
+		if strings.HasPrefix(key, "api.openshift.com/") || strings.HasPrefix(key, "red-hat-") {
+			return fmt.Sprintf("'%s' is a system tag, and cannot be set", key)
+		}
+	}
+	return ""
 }
 
 func checkPoolSettings(settings poolSettings) string {

@@ -2,6 +2,7 @@ package rosa
 
 import (
 	"encoding/json"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -42,6 +43,42 @@ func TestCheckPoolSettings(t *testing.T) {
 			requireReason(t, tc.reason, checkPoolSettings(settings))
 		})
 	}
+}
+
+func TestCheckSubnets(t *testing.T) {
+	c := &call{Service: &Service{}}
+	c.state.Prerequisites.Subnets = map[string]string{"one": "eu-a", "two": "eu-a", "public": "eu-a"}
+	c.state.Prerequisites.PublicSubnets = []string{"public"}
+	for _, tc := range []struct {
+		subnets []string
+		private bool
+		reason  string
+	}{
+		{subnets: []string{"one", "public"}},
+		{subnets: []string{"one", "two"}},
+		{subnets: []string{"one"}, private: true},
+		{subnets: []string{"one"}, reason: "needs a public subnet"},
+		{subnets: []string{"public"}, reason: "needs a private subnet"},
+		{subnets: []string{"one", "public"}, private: true, reason: "the cluster is private"},
+		{subnets: []string{"one", "other"}, reason: "not found"},
+	} {
+		var d clusterDocument
+		d.Nodes.Zones = []string{"eu-a"}
+		d.AWS.Subnets = tc.subnets
+		d.AWS.PrivateLink = tc.private
+		requireReason(t, tc.reason, c.checkSubnets(d))
+	}
+}
+
+func TestCheckPoolTags(t *testing.T) {
+	tags := map[string]string{}
+	for i := range 25 {
+		tags[strconv.Itoa(i)] = "x"
+	}
+	requireReason(t, "", checkPoolTags(tags))
+	tags["more"] = "x"
+	requireReason(t, "at most 25", checkPoolTags(tags))
+	requireReason(t, "system tag", checkPoolTags(map[string]string{"api.openshift.com/id": "x"}))
 }
 
 // requireReason requires that a check's reason contains want, or is empty if want is.

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/version"
 )
@@ -38,18 +40,45 @@ func (s *Service) findVersion(id string) (raw, group string, known bool) {
 func (s *Service) describeVersion(raw, group string) versionDocument {
 	id := strings.TrimSuffix("openshift-v"+raw+"-"+group, "-stable")
 	document := versionDocument{link: link{"Version", id}, RawID: raw, ChannelGroup: group, HostedEnabled: true}
-	for _, other := range s.state.Prerequisites.Versions {
-		if isNewer(other, raw) && minorOf(other) <= minorOf(raw)+1 {
-			document.AvailableUpgrades = append(document.AvailableUpgrades, other)
-		}
-	}
 	for _, each := range channelGroups {
-		document.AvailableChannels = append(document.AvailableChannels,
-			fmt.Sprintf("%s-4.%d", each, minorOf(raw)),
-			fmt.Sprintf("%s-4.%d", each, minorOf(raw)+1),
-		)
+		channels := []string{channelName(each, minorOf(raw)), channelName(each, minorOf(raw)+1)}
+		document.AvailableChannels = append(document.AvailableChannels, channels...)
 	}
 	return document
+}
+
+func channelName(group string, minor int) string { return fmt.Sprintf("%s-4.%d", group, minor) }
+
+func channelMinor(channel string) int {
+	_, number, _ := strings.Cut(channel, ".")
+	minor, _ := strconv.Atoi(number)
+	return minor
+}
+
+// upgradesIn returns the versions that a channel offers to a cluster that runs raw.
+func (s *Service) upgradesIn(channel, raw string) []string {
+	highest := min(channelMinor(channel), minorOf(raw)+1)
+	return slices.DeleteFunc(slices.Clone(s.state.Prerequisites.Versions), func(other string) bool {
+		return !isNewer(other, raw) || minorOf(other) > highest
+	})
+}
+
+// formerValue is what the service goes on showing for a moment after a change.
+type formerValue struct {
+	Value string    `json:"value"`
+	Until time.Time `json:"until"`
+}
+
+func former(value string, lag time.Duration) formerValue {
+	return formerValue{Value: value, Until: time.Now().Add(lag)}
+}
+
+// or returns the former value while it is shown, and the current one afterwards.
+func (f formerValue) or(current string) string {
+	if time.Now().Before(f.Until) {
+		return f.Value
+	}
+	return current
 }
 
 func listVersions(c *call) reply {

@@ -1,6 +1,8 @@
 package v1beta2
 
 // ExternalAuthProvider is an OIDC provider whose tokens the cluster accepts.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.oidcClients) || self.oidcClients.all(client, client.clientID in self.issuer.audiences)",fieldPath=".oidcClients",message="each clientID must be among issuer.audiences"
 type ExternalAuthProvider struct {
 	// Name is the provider's name.
 	// +kubebuilder:validation:MaxLength=63

@@ -39,6 +39,7 @@ import (
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.id) || (has(self.spec.additionalTags) ? has(oldSelf.spec.additionalTags) && self.spec.additionalTags == oldSelf.spec.additionalTags : !has(oldSelf.spec.additionalTags))",fieldPath=".spec.additionalTags",message="cannot change once the cluster exists"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.id) || (has(self.spec.provisionShardID) ? has(oldSelf.spec.provisionShardID) && self.spec.provisionShardID == oldSelf.spec.provisionShardID : !has(oldSelf.spec.provisionShardID))",fieldPath=".spec.provisionShardID",message="cannot change once the cluster exists"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.id) || (has(self.spec.enableExternalAuthProviders) ? has(oldSelf.spec.enableExternalAuthProviders) && self.spec.enableExternalAuthProviders == oldSelf.spec.enableExternalAuthProviders : !has(oldSelf.spec.enableExternalAuthProviders))",fieldPath=".spec.enableExternalAuthProviders",message="cannot change once the cluster exists"
+// +kubebuilder:validation:XValidation:rule="!oldSelf.?status.?autoNodeEnabled.orValue(false) || oldSelf.spec.?autoNode.?mode.orValue(\"\") != 'Enabled' || self.spec.?autoNode.?mode.orValue(\"\") == 'Enabled'",fieldPath=".spec.autoNode",message="cannot be turned off once it is on"
 type ROSAControlPlane struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -197,7 +198,7 @@ type ROSAControlPlaneSpec struct {
 	// +optional
 	ClusterRegistryConfig RegistryConfig `json:"clusterRegistryConfig,omitzero"`
 
-	// AutoNode turns Karpenter on.
+	// AutoNode turns Karpenter on. It cannot be turned off again.
 	// +optional
 	AutoNode *AutoNode `json:"autoNode,omitempty"`
 
@@ -295,6 +296,10 @@ type ROSAControlPlaneStatus struct {
 	// +listType=atomic
 	// +optional
 	AvailableChannels []string `json:"availableChannels,omitempty"`
+
+	// AutoNodeEnabled is true once AutoNode is on.
+	// +optional
+	AutoNodeEnabled bool `json:"autoNodeEnabled,omitempty"`
 
 	// FailureMessage is never set; failures are in the conditions.
 	// +optional

@@ -74,7 +74,7 @@ type ROSAMachinePoolSpec struct {
 	// +optional
 	Subnet string `json:"subnet,omitempty"`
 
-	// AvailabilityZone is the zone of the nodes. Immutable.
+	// AvailabilityZone is the zone of the nodes. Without subnet, they get that of another pool in the zone. Immutable.
 	// +optional
 	AvailabilityZone string `json:"availabilityZone,omitempty"`
 
@@ -101,7 +101,8 @@ type ROSAMachinePoolSpec struct {
 	// +optional
 	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
 
-	// AdditionalTags are put on the instances. Immutable.
+	// AdditionalTags are put on the instances. There may be at most 22. Immutable.
+	// +kubebuilder:validation:XValidation:rule="size(self) <= 22",message="may have at most 22 tags: a pool takes 25, and Slipway adds three that name its owner"
 	// +optional
 	AdditionalTags Tags `json:"additionalTags,omitempty"`
 

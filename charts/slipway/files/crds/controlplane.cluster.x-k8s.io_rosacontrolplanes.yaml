@@ -84,7 +84,8 @@ spec:
                 pattern: ^(arn:aws[-a-z]*:iam::[0-9]{12}:role/.+)?$
                 type: string
               autoNode:
-                description: AutoNode turns Karpenter on.
+                description: AutoNode turns Karpenter on. It cannot be turned off
+                  again.
                 properties:
                   mode:
                     default: Disabled
@@ -488,6 +489,11 @@ spec:
                   - issuer
                   - name
                   type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .oidcClients
+                    message: each clientID must be among issuer.audiences
+                    rule: '!has(self.oidcClients) || self.oidcClients.all(client,
+                      client.clientID in self.issuer.audiences)'
                 maxItems: 1
                 type: array
                 x-kubernetes-list-map-keys:
@@ -744,6 +750,9 @@ spec:
           status:
             description: Status is the last observed state.
             properties:
+              autoNodeEnabled:
+                description: AutoNodeEnabled is true once AutoNode is on.
+                type: boolean
               availableChannels:
                 description: AvailableChannels are the channels that offer the control
                   plane's version.
@@ -974,6 +983,10 @@ spec:
           rule: '!has(oldSelf.status) || !has(oldSelf.status.id) || (has(self.spec.enableExternalAuthProviders)
             ? has(oldSelf.spec.enableExternalAuthProviders) && self.spec.enableExternalAuthProviders
             == oldSelf.spec.enableExternalAuthProviders : !has(oldSelf.spec.enableExternalAuthProviders))'
+        - fieldPath: .spec.autoNode
+          message: cannot be turned off once it is on
+          rule: '!oldSelf.?status.?autoNodeEnabled.orValue(false) || oldSelf.spec.?autoNode.?mode.orValue("")
+            != ''Enabled'' || self.spec.?autoNode.?mode.orValue("") == ''Enabled'''
     served: true
     storage: true
     subresources:

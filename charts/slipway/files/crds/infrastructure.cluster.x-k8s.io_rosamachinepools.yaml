@@ -78,10 +78,14 @@ spec:
                   maxLength: 256
                   pattern: ^[A-Za-z0-9 _.:=+@/-]*$
                   type: string
-                description: AdditionalTags are put on the instances. Immutable.
+                description: AdditionalTags are put on the instances. There may be
+                  at most 22. Immutable.
                 maxProperties: 50
                 type: object
                 x-kubernetes-validations:
+                - message: 'may have at most 22 tags: a pool takes 25, and Slipway
+                    adds three that name its owner'
+                  rule: size(self) <= 22
                 - message: 'a key has at most 128 characters, and does not start with
                     aws:'
                   rule: self.all(key, size(key) <= 128 && !key.startsWith('aws:'))
@@ -113,7 +117,8 @@ spec:
                   rule: '!has(self.maxReplicas) || self.?minReplicas.orValue(0) <=
                     self.maxReplicas'
               availabilityZone:
-                description: AvailabilityZone is the zone of the nodes. Immutable.
+                description: AvailabilityZone is the zone of the nodes. Without subnet,
+                  they get that of another pool in the zone. Immutable.
                 type: string
               capacityReservationID:
                 description: CapacityReservationID is an EC2 capacity reservation

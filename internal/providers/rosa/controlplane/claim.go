@@ -1,29 +1,18 @@
 package controlplane
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
+	"github.com/slipway-fleet/slipway/internal/providers/rosa/access"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/record"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/rules"
 )
 
 // findCluster returns the cluster that the record or else the spec names, whoever owns it, or nil.
 func (s *controlPlaneSync) findCluster(ctx context.Context) (*redhat.Cluster, error) {
-	organization, err := s.api.Organization(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := rules.CheckOrganization(s.record.Record, organization); err != nil {
-		return nil, err
-	}
-
-	if s.record.ClusterID != "" {
-		return s.api.Cluster(ctx, s.record.ClusterID)
-	}
-	return s.api.FindCluster(ctx, cmp.Or(s.record.Name, s.object.Spec.RosaClusterName))
+	return access.FindCluster(ctx, s.api, s.record.Record, s.object.Spec.RosaClusterName)
 }
 
 // ensureCluster returns the object's own cluster, which it creates or adopts if needed.
@@ -77,11 +66,12 @@ func (s *controlPlaneSync) readByID(ctx context.Context, id string) (*redhat.Clu
 }
 
 func (s *controlPlaneSync) recordCluster(ctx context.Context, name, id string) error {
-	organization, err := s.api.Organization(ctx)
+	account, err := s.api.Account(ctx)
 	if err != nil {
 		return err
 	}
-	s.record.Organization = organization
+	s.record.Organization = account.Organization
+	s.record.Account = account.ID
 	s.record.Name = name
 	s.record.ClusterID = id
 	return s.record.Save(ctx)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/slipway-fleet/slipway/internal/simulator/rosa"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
 
@@ -62,5 +63,37 @@ func TestAnObjectWithNoRecordUpgradesAndDeletesItsCluster(t *testing.T) {
 	r.Declare("version: 4.18.2")
 	r.Await(ready, "4.18.2")
 	require.NotContains(t, r.Writes(), "POST /clusters")
+	r.Teardown()
+}
+
+func TestAClusterThatAnAccountCannotSeeDoesNotCountAsDeleted(t *testing.T) {
+	r := testenv.NewROSA(t)
+	logInAs := func(account string) {
+		patch := r.Text(`{"stringData":{"ocmClientID":"$ID.` + account + `"}}`)
+		r.Hub.Edit(t, r.Text("Secret $ID/rosa-creds-secret"), patch)
+		r.Ask(r.ControlPlane)
+	}
+	setViewer := func(isViewer bool) {
+		r.SetBehavior(func(behavior *rosa.Behavior) { behavior.NoClusterViewer = !isViewer })
+	}
+	r.Freeze(true)
+	r.Declare("")
+	r.Await(waiting, "validating")
+
+	setViewer(false)
+	logInAs("other")
+	r.Await(stalled, "OCM Cluster Viewer")
+	r.Hub.Remove(t, r.ControlPlane)
+	r.Ask(r.ControlPlane)
+	r.Await(stalled, "OCM Cluster Viewer")
+	r.RequireWrites(map[string]string{"POST /clusters": ""})
+
+	// An account that has never seen the cluster goes by its subscription.
+	require.NoError(t, r.Hub.Simulator.ROSA.Uninstall(r.ID))
+	r.Freeze(false)
+	testenv.Eventually(t, func(t testenv.T) { require.Empty(t, r.Inventory()) })
+	setViewer(true)
+	r.Ask(r.ControlPlane)
+	r.Hub.AwaitGone(t, r.ControlPlane)
 	r.Teardown()
 }

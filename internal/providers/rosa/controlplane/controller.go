@@ -107,7 +107,9 @@ func (r *reconciler) sync(ctx context.Context, object *rosav1.ROSAControlPlane) 
 	}
 
 	err = s.run(ctx)
-	return cloud.Conclude(s.api.View, lifecycle.Ready("OpenShift "+object.Status.Version+" is serving"), err)
+	running := object.Status.Version
+	ready := lifecycle.Ready("OpenShift " + running + " is serving" + rules.AheadOfSpec(running, object.Spec.Version))
+	return cloud.Conclude(s.api.View, ready, err)
 }
 
 // controlPlaneSync is one reconcile of one ROSAControlPlane.
@@ -149,6 +151,7 @@ func (s *controlPlaneSync) run(ctx context.Context) error {
 	return lifecycle.WorstError(
 		s.classify(newAdminAccess(s, live).ensureKubeconfig(ctx)),
 		s.classify(rules.CheckImmutableClusterFields(s.object.Spec, live)),
+		s.classify(rules.CheckAutoNode(s.object.Spec.AutoNode, live)),
 		s.classify(s.syncLogForwarders(ctx, live)),
 		s.classify(s.syncExternalAuth(ctx, live)),
 		s.classify(s.syncSettingsAndVersion(ctx, live)),

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
 	"github.com/slipway-fleet/slipway/internal/kube/inuse"
@@ -34,7 +36,7 @@ func (s *controlPlaneSync) create(ctx context.Context) error {
 	}
 	attempt := string(s.object.UID) + rules.CreateSpecHash(s.object.Spec)
 	if refusal := s.api.KnownRefusal(attempt); refusal != nil {
-		return fmt.Errorf("creating the cluster: %w", refusal)
+		return s.explainRefusal(ctx, refusal)
 	}
 	creator, err := s.credentials.Creator(ctx, s.object)
 	if err != nil {
@@ -76,9 +78,22 @@ func (s *controlPlaneSync) sendCreate(ctx context.Context, attempt string, creat
 	}
 
 	if createErr != nil {
-		return fmt.Errorf("creating the cluster: %w", createErr)
+		return s.explainRefusal(ctx, createErr)
 	}
 	return lifecycle.Waiting("Installing", "creating the cluster: the Red Hat API has accepted it")
+}
+
+// explainRefusal adds a missing OCM role to the error of a create, since the API's own words may not name it.
+func (s *controlPlaneSync) explainRefusal(ctx context.Context, createErr error) error {
+	if cloud.FailureOf(createErr).Refused() {
+		installer, _ := arn.Parse(s.object.Spec.InstallerRoleARN)
+		linked, err := s.api.HasOCMRole(ctx, installer.AccountID)
+		if err == nil && !linked {
+			return fmt.Errorf("creating the cluster: %w; the AWS account %s has no OCM role that is linked to "+
+				"the organization, which `rosa create ocm-role --no-console` makes", createErr, installer.AccountID)
+		}
+	}
+	return fmt.Errorf("creating the cluster: %w", createErr)
 }
 
 // recordIntent also protects the credentials Secret, which will be needed to delete the cluster.
@@ -109,6 +124,7 @@ func (s *controlPlaneSync) awaitInstall(ctx context.Context, live *redhat.Cluste
 	status.OIDCEndpointURL = live.OIDCEndpointURL
 	status.AvailableUpgrades = live.AvailableUpgrades
 	status.AvailableChannels = live.AvailableChannels
+	status.AutoNodeEnabled = live.Spec.AutoNode.Mode == rosav1.Enabled
 	if !live.Serving() {
 		status.Ready = false
 	}

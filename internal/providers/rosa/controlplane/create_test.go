@@ -39,7 +39,7 @@ func TestEachFailureIsNamedAndCorrectingItRecovers(t *testing.T) {
 		}))
 	})
 
-	putUnseeded("credentialsSecretRef: {name: own}, subnets: [subnet-$ID]")
+	putUnseeded("credentialsSecretRef: {name: own}, subnets: [subnet-$ID, subnet-public]")
 	r.Await(stalled, "Subnet 'subnet-$ID' was not found", "CLUSTERS-MGMT-400, operation ")
 	putUnseeded("credentialsSecretRef: {name: own}, workerRoleARN: @$ID")
 	r.Await(stalled, "the install has failed: OCM3999: The worker role")
@@ -118,5 +118,18 @@ func TestEachObjectUsesItsOwnAWSIdentity(t *testing.T) {
 	// That role is not in the cluster's account, so it assumes the installer's.
 	require.Contains(t, bodies, `"rosa_creator_arn":"`+testenv.Role("installer")+`"`)
 	require.NotContains(t, bodies, "hunter2")
+	r.Teardown()
+}
+
+func TestARefusedCreateNamesAMissingOCMRole(t *testing.T) {
+	r := testenv.NewROSA(t)
+	r.Freeze(true)
+	r.SetBehavior(func(behavior *rosa.Behavior) { behavior.NoOCMRole = true })
+	r.Declare("")
+	r.Await(stalled, "not authorized", "AWS account 123456789012 has no OCM role", "rosa create ocm-role")
+
+	r.SetBehavior(func(behavior *rosa.Behavior) { behavior.NoOCMRole = false })
+	r.Ask(r.ControlPlane)
+	r.Await(waiting, "validating")
 	r.Teardown()
 }

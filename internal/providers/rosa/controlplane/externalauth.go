@@ -50,7 +50,7 @@ func (s *controlPlaneSync) syncExternalAuth(ctx context.Context, live *redhat.Cl
 	if !plan.Send {
 		return nil
 	}
-	if err := s.api.SetExternalAuth(ctx, live.ID, want, plan.Exists); err != nil {
+	if err := s.api.SetExternalAuth(ctx, live.ID, want, plan.Live); err != nil {
 		return fmt.Errorf("setting the external auth provider %s: %w", want.Name, err)
 	}
 	s.record.ExternalAuthHash = plan.Hash

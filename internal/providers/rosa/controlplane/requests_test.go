@@ -57,6 +57,7 @@ const (
 			applications: [oauth], groupLogIDs: [scheduler], s3ConfigBucketName: bucket, s3ConfigBucketPrefix: logs}`
 	editedFields = `
 		channel: eus-4.18,
+		autoNode: {mode: Enabled, roleARN: @other},
 		deleteProtection: Disabled,
 		clusterRegistryConfig: {registrySources: {blockedRegistries: [b], insecureRegistries: [i]}},
 		s3LogForwarder: {applications: [oauth], s3ConfigBucketName: other}`
@@ -65,7 +66,7 @@ const (
 		externalAuthProviders: [{
 			name: corp,
 			issuer: {
-				issuerURL: "https://id.example.com", audiences: [openshift],
+				issuerURL: "https://id.example.com", audiences: [openshift, id],
 				issuerCertificateAuthority: {name: issuer}},
 			oidcClients: [{
 				componentName: console, componentNamespace: openshift-console,
@@ -74,7 +75,13 @@ const (
 				username: {claim: email, prefixPolicy: Prefix, prefix: "u:"},
 				groups: {claim: groups, prefix: "g:"}},
 			claimValidationRules: [{type: RequiredClaim, requiredClaim: {claim: hd, requiredValue: example.com}}]}]`
+	smallestExternalAuth = `
+		enableExternalAuthProviders: true,
+		externalAuthProviders: [{name: corp, issuer: {issuerURL: "https://id.example.com", audiences: [id]}}]`
 )
+
+// trustedCAsHash is stored on a cluster, so it must stay the same in later releases.
+const trustedCAsHash = "c1f9557295"
 
 // Parts of the body of every create.
 const (
@@ -98,7 +105,6 @@ const (
 		product: {id: rosa},
 		hypershift: {enabled: true},
 		multi_az: true,
-		disable_user_workload_monitoring: true,
 		region: {id: eu-west-1}`
 	properties = `
 		rosa_creator_arn: "arn:aws:iam::123456789012:user/simulated",
@@ -124,7 +130,8 @@ func TestTheRequestTestsSetEveryField(t *testing.T) {
 func TestTheSmallestSpecIsSent(t *testing.T) {
 	r := testenv.NewROSA(t)
 	r.Freeze(true)
-	r.Declare("availabilityZones: [eu-west-1a, eu-west-1b, eu-west-1c], subnets: [subnet-a, subnet-b, subnet-c]")
+	r.Declare(`availabilityZones: [eu-west-1a, eu-west-1b, eu-west-1c],
+		subnets: [subnet-a, subnet-b, subnet-c, subnet-public]`)
 	r.Await(waiting, "validating")
 	r.RequireWrites(map[string]string{"POST /clusters": `{` + commonFields + `,
 		properties: {` + properties + `},
@@ -135,7 +142,7 @@ func TestTheSmallestSpecIsSent(t *testing.T) {
 		aws: {
 			account_id: "123456789012",
 			billing_account_id: "123456789012",
-			subnet_ids: [subnet-a, subnet-b, subnet-c],
+			subnet_ids: [subnet-a, subnet-b, subnet-c, subnet-public],
 			sts: {` + roles + `}}}`})
 	r.Teardown()
 }
@@ -147,7 +154,7 @@ func TestEveryFieldIsSentAndAnEditSendsOnlyWhatChanged(t *testing.T) {
 	r.RequireWrites(map[string]string{
 		"POST /clusters": `{` + commonFields + `,
 			domain_prefix: prefix,
-			properties: {provision_shard_id: shard, ` + properties + `},
+			properties: {provision_shard_id: shard, slipway_trusted_cas: "` + trustedCAsHash + `", ` + properties + `},
 			version: {id: openshift-v4.18.1-fast, channel_group: fast},
 			fips: true,
 			etcd_encryption: true,
@@ -198,7 +205,7 @@ func TestEveryFieldIsSentAndAnEditSendsOnlyWhatChanged(t *testing.T) {
 	r.Await(ready)
 	r.RequireWrites(map[string]string{
 		"PATCH /clusters/delete_protection": `{enabled: false}`,
-		"PATCH /clusters": `{channel: eus-4.18, auto_node: {mode: disabled}, aws: {audit_log: {role_arn: ""}},
+		"PATCH /clusters": `{channel: eus-4.18, aws: {auto_node: {role_arn: @other}, audit_log: {role_arn: ""}},
 			registry_config: {
 				additional_trusted_ca: {},
 				allowed_registries_for_import: [],
@@ -208,7 +215,7 @@ func TestEveryFieldIsSentAndAnEditSendsOnlyWhatChanged(t *testing.T) {
 			applications: [oauth], groups: [], s3: {bucket_name: other, bucket_prefix: ""}}`,
 	})
 
-	r.Declare(immutableFields + `channelGroup: candidate,
+	r.Declare(immutableFields + `channelGroup: candidate, autoNode: {mode: Enabled, roleARN: @other},
 		clusterRegistryConfig: {registrySources: {blockedRegistries: [b], insecureRegistries: [i]}}`)
 	r.Await(ready)
 	r.RequireWrites(map[string]string{
@@ -248,7 +255,7 @@ func TestExternalAuthUsesBreakGlassAndFollowsItsSecrets(t *testing.T) {
 	r.Await(ready)
 	const auths = "/clusters/external_auth_config/external_auths"
 	const provider = `
-		issuer: {url: "https://id.example.com", audiences: [openshift], ca: pem},
+		issuer: {url: "https://id.example.com", audiences: [openshift, id], ca: pem},
 		clients: [{
 			id: id, secret: "***", extra_scopes: [email], component: {name: console, namespace: openshift-console}}],
 		claim: {
@@ -277,11 +284,21 @@ func TestExternalAuthUsesBreakGlassAndFollowsItsSecrets(t *testing.T) {
 	putSecret("rotated")
 	r.Ask(r.ControlPlane)
 	r.Await(ready)
-	r.RequireWrites(map[string]string{"PATCH " + auths + "/corp": `{` + provider + `}`})
+	r.RequireWrites(map[string]string{"PATCH " + auths + "/corp": `{id: corp, ` + provider + `}`})
 
-	r.Declare(strings.Replace(externalAuth, "corp", "renamed", 1))
+	// Empty fields are sent only to clear a value.
+	const issuer = `issuer: {url: "https://id.example.com", audiences: [id]`
+	r.Declare(smallestExternalAuth)
 	r.Await(ready)
-	r.RequireWrites(map[string]string{"DELETE " + auths + "/corp": "", "POST " + auths: ""})
+	r.RequireWrites(map[string]string{"PATCH " + auths + "/corp": `{id: corp, ` + issuer + `, ca: ""},
+		clients: [], claim: {mappings: {}, validation_rules: []}}`})
+
+	r.Declare(strings.Replace(smallestExternalAuth, "corp", "renamed", 1))
+	r.Await(ready)
+	r.RequireWrites(map[string]string{
+		"DELETE " + auths + "/corp": "",
+		"POST " + auths:             `{id: renamed, ` + issuer + `}}`,
+	})
 	r.Teardown()
 }
 
@@ -296,6 +313,7 @@ func TestWhatCannotWorkIsRefusedAtAdmission(t *testing.T) {
 		"additionalTags: {\"aws:x\": b}":                  "does not start with aws:",
 		"autoNode: {mode: Enabled}":                       "needs roleARN",
 		strings.Replace(externalAuth, "true", "false", 1): "needs enableExternalAuthProviders",
+		strings.Replace(externalAuth, ", id]", "]", 1):    "must be among issuer.audiences",
 		"clusterRegistryConfig: {registrySources: {allowedRegistries: [a], blockedRegistries: [b]}}": "not both",
 	} {
 		require.ErrorContains(t, r.Hub.TryPut(r.Text(testenv.ControlPlaneWith(t, fields))), says)

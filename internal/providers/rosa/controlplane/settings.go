@@ -3,6 +3,7 @@ package controlplane
 import (
 	"context"
 	"fmt"
+	"time"
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
@@ -32,7 +33,7 @@ func (s *controlPlaneSync) syncSettingsAndVersion(ctx context.Context, live *red
 
 // syncSettings returns nil once the cluster's mutable settings match the spec.
 func (s *controlPlaneSync) syncSettings(ctx context.Context, live *redhat.Cluster) error {
-	change, managed := rules.ClusterChange(s.object.Spec, live.Spec, s.record.Managed)
+	change, managed := rules.ClusterChange(s.object.Spec, live, s.record.Managed)
 	s.record.Managed = managed
 	if err := s.record.Save(ctx); err != nil {
 		return err
@@ -40,8 +41,20 @@ func (s *controlPlaneSync) syncSettings(ctx context.Context, live *redhat.Cluste
 	if change == (redhat.ClusterChange{}) {
 		return nil
 	}
+	return s.update(ctx, live, change)
+}
 
-	if err := s.api.UpdateCluster(ctx, live.ID, change); err != nil {
+// update always returns an error: at best, one that says that the change has been sent.
+func (s *controlPlaneSync) update(ctx context.Context, live *redhat.Cluster, change redhat.ClusterChange) error {
+	changesChannel := change.Channel != nil || change.ChannelGroup != nil
+	if changesChannel && !rules.IsChannelNew(s.record.ChannelChangedAt, time.Now()) {
+		s.record.ChannelChangedAt = time.Now().Truncate(time.Second)
+		if err := s.record.Save(ctx); err != nil {
+			return err
+		}
+	}
+
+	if err := s.api.UpdateCluster(ctx, live, change); err != nil {
 		return fmt.Errorf("changing the cluster: %w", err)
 	}
 	return lifecycle.Waiting("Updating", "waiting for the Red Hat API to show the change")

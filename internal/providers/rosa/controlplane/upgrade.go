@@ -2,6 +2,7 @@ package controlplane
 
 import (
 	"context"
+	"time"
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
@@ -19,6 +20,9 @@ func (s *controlPlaneSync) syncVersion(ctx context.Context, live *redhat.Cluster
 		}
 	}
 
+	if err := s.syncChannel(ctx, live); err != nil {
+		return err
+	}
 	upgrader := upgrade.Upgrader{
 		API:         s.api,
 		Record:      s.record,
@@ -32,6 +36,25 @@ func (s *controlPlaneSync) syncVersion(ctx context.Context, live *redhat.Cluster
 		return err
 	}
 	return s.expireAcknowledgement(ctx)
+}
+
+// syncChannel moves the cluster to the channel of a new minor version, and returns nil once that offers the version.
+func (s *controlPlaneSync) syncChannel(ctx context.Context, live *redhat.Cluster) error {
+	wanted := s.object.Spec.Version
+	if !rules.NeedsChannel(wanted, live) {
+		return rules.AwaitChannel(wanted, live, s.record.ChannelChangedAt, time.Now())
+	}
+
+	// For a version that does not exist the channel stays, and the API's refusal follows.
+	exists, err := s.api.HasVersion(ctx, wanted, redhat.ChannelGroup(live.Spec))
+	if err != nil || !exists {
+		return err
+	}
+	channel, err := rules.ChooseChannel(wanted, s.object.Spec.Channel, live)
+	if err != nil {
+		return err
+	}
+	return s.update(ctx, live, redhat.ClusterChange{Channel: &channel})
 }
 
 // expireAcknowledgement cleans up after a finished upgrade for which gates were acknowledged.

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	infrav1 "github.com/slipway-fleet/slipway/api/rosa/infrastructure/v1beta2"
+	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/rules"
@@ -27,7 +28,7 @@ func (s *poolSync) ensurePool(ctx context.Context, cluster *redhat.Cluster) (*re
 
 	switch action {
 	case rules.Create:
-		return nil, s.create(ctx, cluster)
+		return nil, s.create(ctx, state)
 	case rules.Adopt:
 		if err := s.checkAdoption(ctx, state); err != nil {
 			return nil, err
@@ -52,14 +53,20 @@ func (s *poolSync) checkAdoption(ctx context.Context, state rules.Pool) error {
 }
 
 // create always returns an error: at best, one that says that the pool is being created.
-func (s *poolSync) create(ctx context.Context, cluster *redhat.Cluster) error {
+func (s *poolSync) create(ctx context.Context, state rules.Pool) error {
+	cluster := state.Cluster
+	spec := s.object.Spec
 	s.object.Status.ID = ""
 	s.object.Status.Replicas = 0
-	if err := s.checkVersion(cluster); err != nil {
+	if err := s.checkVersion(cluster, spec.Version); err != nil {
 		return err
 	}
+	subnet, err := rules.PoolSubnet(state)
+	if err != nil {
+		return err
+	}
+	spec.Subnet = subnet
 
-	spec := s.object.Spec
 	settings, managed := rules.PoolChange(spec, wantedReplicas(s.parents), nil, s.record.Managed)
 	s.record.Managed = managed
 	s.record.Adopted = false
@@ -67,7 +74,12 @@ func (s *poolSync) create(ctx context.Context, cluster *redhat.Cluster) error {
 		return err
 	}
 
-	if err := s.api.CreatePool(ctx, cluster, spec, settings, s.owner()); err != nil {
+	err = s.api.CreatePool(ctx, cluster, spec, settings, s.owner())
+	if cloud.FailureOf(err).Refused() && cluster.IsDefaultPoolName(spec.NodePoolName) {
+		return fmt.Errorf("creating the pool: %w; the default pool with this name has been deleted, "+
+			"so choose another nodePoolName", err)
+	}
+	if err != nil {
 		return fmt.Errorf("creating the pool: %w", err)
 	}
 	s.object.Status.ID = spec.NodePoolName

@@ -83,8 +83,11 @@ func (r *reconciler) sync(ctx context.Context, object *infrav1.ROSAMachinePool) 
 	}
 
 	err = s.run(ctx)
-	ready := lifecycle.Ready(lifecycle.Count(int(object.Status.Replicas), "node") + " ready")
-	return cloud.Conclude(s.api.View, ready, err)
+	message := lifecycle.Count(int(object.Status.Replicas), "node") + " ready"
+	if ahead := rules.AheadOfSpec(object.Status.Version, object.Spec.Version); ahead != "" {
+		message += "; it runs " + object.Status.Version + ahead
+	}
+	return cloud.Conclude(s.api.View, lifecycle.Ready(message), err)
 }
 
 // poolSync is one reconcile of one ROSAMachinePool.

@@ -114,7 +114,6 @@ func TestEveryFieldIsSentAndAnEditSendsOnlyWhatChanged(t *testing.T) {
 		id: full,
 		version: {id: openshift-v4.18.1},
 		subnet: subnet-a,
-		availability_zone: eu-west-1a,
 		image_type: Windows,
 		aws_node_pool: {
 			instance_type: m6i.xlarge,
@@ -134,14 +133,15 @@ func TestEveryFieldIsSentAndAnEditSendsOnlyWhatChanged(t *testing.T) {
 
 	p.Hub.Edit(t, p.object(), `{"spec":{"labels":{"tier":"db"}}}`)
 	p.await(ready)
-	p.RequireWrites(map[string]string{"PATCH " + pools + "/full": `{labels: {tier: db}}`})
+	p.RequireWrites(map[string]string{"PATCH " + pools + "/full": `{
+		id: full, labels: {tier: db}, autoscaling: {min_replica: 0, max_replica: 3}}`})
 
 	// A field that is removed from the spec is cleared once, and is no drift afterwards.
 	p.Hub.Edit(t, p.object(), `{"spec":{"labels":null,"taints":[],"tuningConfigs":null,"autoRepair":null,
 		"autoscaling":null,"nodeDrainGracePeriod":null,"updateConfig":null}}`)
 	p.requireNodes("full", 0)
 	p.RequireWrites(map[string]string{"PATCH " + pools + "/full": `{
-		replicas: 0, labels: {}, taints: [], tuning_configs: [], auto_repair: true,
+		id: full, replicas: 0, labels: {}, taints: [], tuning_configs: [], auto_repair: true,
 		node_drain_grace_period: {unit: minutes, value: 0},
 		management_upgrade: {max_surge: "1", max_unavailable: "0"}}`})
 	require.NotContains(t, p.Hub.Object(t, p.machinePool()).GetAnnotations(), replicasManagedBy)
@@ -152,7 +152,8 @@ func TestEveryFieldIsSentAndAnEditSendsOnlyWhatChanged(t *testing.T) {
 	for _, replicas := range []int{3, 1} {
 		p.Hub.Edit(t, p.machinePool(), fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas))
 		p.requireNodes("full", replicas)
-		p.RequireWrites(map[string]string{"PATCH " + pools + "/full": fmt.Sprintf(`{replicas: %d}`, replicas)})
+		body := fmt.Sprintf(`{id: full, replicas: %d}`, replicas)
+		p.RequireWrites(map[string]string{"PATCH " + pools + "/full": body})
 	}
 	for _, spec := range []string{
 		"nodePoolName: other, instanceType: m6i.xlarge",
@@ -200,7 +201,7 @@ func TestPoolsAreAdoptedOnlyIfDefaultOrAnnotated(t *testing.T) {
 	workers.await(stalled, "instanceType is m5.xlarge", "additionalSecurityGroups is not set", "imageType is Default")
 	workers.declare(2, "nodePoolName: workers, instanceType: m5.xlarge")
 	workers.requireNodes("workers", 2)
-	r.RequireWrites(map[string]string{"PATCH " + pools + "/extra": "{replicas: 2}"})
+	r.RequireWrites(map[string]string{"PATCH " + pools + "/extra": "{id: extra, replicas: 2}"})
 
 	second.remove()
 	r.Hub.Remove(t, workers.machinePool())
@@ -225,7 +226,52 @@ func TestAPoolUpgradesAfterItsControlPlane(t *testing.T) {
 	p.requireNodes("p", 1)
 	require.Equal(t, "4.18.5", p.Hub.Field(t, p.object(), "status", "version"))
 	require.Len(t, p.Writes()["POST "+pools+"/p/upgrade_policies"], 1)
+
+	// The spec's version is now too old for the control plane, and the pool's own is not.
+	require.NoError(t, p.Hub.Simulator.ROSA.ForceUpgrade(p.ID, "4.21.0"))
+	p.Ask(p.object())
+	p.await(ready, "it runs 4.21.0, ahead of spec.version 4.18.5")
 	p.Teardown()
+}
+
+func TestAPoolIsPlacedByItsSubnet(t *testing.T) {
+	r := testenv.NewROSA(t)
+	r.Declare("availabilityZones: [eu-west-1a, eu-west-1b], subnets: [subnet-a, subnet-b, subnet-public]")
+	r.Await(ready)
+	r.Writes()
+
+	p := pool{r, t, "p"}
+	const inZone = "nodePoolName: p, instanceType: m5.xlarge, availabilityZone: "
+	p.declare(1, inZone+"eu-west-1c")
+	p.await(stalled, "no pool in the zone eu-west-1c", "set subnet")
+	p.declare(1, inZone+"eu-west-1b")
+	p.requireNodes("p", 1)
+	r.RequireWrites(map[string]string{"POST " + pools: `{
+		id: p, version: {id: openshift-v4.18.1}, replicas: 1, auto_repair: true, subnet: subnet-b,
+		aws_node_pool: {instance_type: m5.xlarge, tags: {` + ownerTags + `p}}}`})
+
+	workers := pool{r, t, "workers"}
+	const defaultPool = "nodePoolName: workers-0, instanceType: m5.xlarge"
+	workers.declare(1, defaultPool)
+	workers.requireNodes("workers-0", 1)
+	workers.remove()
+	workers.declare(1, defaultPool)
+	workers.await(stalled, "is reserved", "choose another nodePoolName")
+	r.Teardown()
+}
+
+func TestANewPoolLeavesRoomForItsOwnerTags(t *testing.T) {
+	r := testenv.NewROSA(t)
+	withTags := func(count int) string {
+		tags := ""
+		for i := range count {
+			tags += fmt.Sprintf("tag%d: x, ", i)
+		}
+		spec := "nodePoolName: p, instanceType: m5.xlarge, additionalTags: {" + tags + "}"
+		return r.Text(testenv.ROSAPool("p", "", spec))
+	}
+	require.ErrorContains(t, r.Hub.TryPut(withTags(23)), "at most 22")
+	require.NoError(t, r.Hub.TryPut(withTags(22)))
 }
 
 func TestDeletionInAnyOrderLeavesNothing(t *testing.T) {

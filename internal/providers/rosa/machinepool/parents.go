@@ -15,6 +15,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/providers/capi"
+	"github.com/slipway-fleet/slipway/internal/providers/rosa/access"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/record"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/rules"
 )
@@ -87,16 +88,11 @@ func (s *poolSync) findCluster(ctx context.Context) (*redhat.Cluster, error) {
 		return nil, err
 	}
 
-	organization, err := s.api.Organization(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if organization != stored.Organization {
+	cluster, err := access.FindCluster(ctx, s.api, stored, "")
+	if lifecycle.IsStalled(err) {
 		// The control plane's status says that the credentials are wrong.
 		return nil, waitingForControlPlane()
 	}
-
-	cluster, err := s.api.Cluster(ctx, stored.ClusterID)
 	if err != nil {
 		return nil, err
 	}

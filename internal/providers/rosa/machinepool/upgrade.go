@@ -10,7 +10,8 @@ import (
 
 // syncVersion upgrades the pool to spec.version, after its control plane; package upgrade describes the steps.
 func (s *poolSync) syncVersion(ctx context.Context, cluster *redhat.Cluster, live *redhat.Pool) error {
-	if err := s.checkVersion(cluster); err != nil {
+	version := rules.LaterVersion(s.object.Spec.Version, live.Spec.Version)
+	if err := s.checkVersion(cluster, version); err != nil {
 		return err
 	}
 
@@ -26,6 +27,6 @@ func (s *poolSync) syncVersion(ctx context.Context, cluster *redhat.Cluster, liv
 	return upgrader.Reconcile(ctx)
 }
 
-func (s *poolSync) checkVersion(cluster *redhat.Cluster) error {
-	return rules.CheckPoolVersion(s.object.Spec.Version, cluster.Spec.Version, s.parents.ControlPlane.Spec.Version)
+func (s *poolSync) checkVersion(cluster *redhat.Cluster, version string) error {
+	return rules.CheckPoolVersion(version, cluster.Spec.Version, s.parents.ControlPlane.Spec.Version)
 }

@@ -22,6 +22,8 @@ type Record struct {
 	cloud.RecordHeader
 	// Organization is the Red Hat organization that the cluster is in.
 	Organization string `json:"organization,omitempty"`
+	// Account is the Red Hat account that has last seen the cluster, or has asked for it.
+	Account string `json:"account,omitempty"`
 	// Name is the name of the cluster or pool that the object has requested or adopted.
 	Name string `json:"name,omitempty"`
 	// CreateSentAt is when a create was sent that may have been carried out.
@@ -40,8 +42,17 @@ type Record struct {
 	DeleteAccepted bool `json:"deleted,omitempty"`
 
 	Managed ManagedFields `json:"managed,omitempty"`
+	// AcceptedVersion is spec.version as of its last edit that was not refused as a downgrade.
+	AcceptedVersion string `json:"acceptedVersion,omitempty"`
+	// ChannelChangedAt is when Slipway last changed the cluster's channel.
+	ChannelChangedAt time.Time `json:"channelChangedAt,omitzero"`
 	// ScheduledVersion is the version of the upgrade that Slipway last scheduled, until that upgrade is over.
 	ScheduledVersion string `json:"upgrade,omitempty"`
+	// PolicySeen is true once the API has listed that upgrade's policy, and PolicyGoneAt is when it no longer did.
+	PolicySeen   bool      `json:"policySeen,omitempty"`
+	PolicyGoneAt time.Time `json:"policyGoneAt,omitzero"`
+	// RetriedPolicy is the id of the failed policy that the upgrade tries again, if it does.
+	RetriedPolicy string `json:"retriedPolicy,omitempty"`
 	// GatesAcknowledged is true if Slipway has acknowledged version gates for that upgrade.
 	GatesAcknowledged bool `json:"acknowledged,omitempty"`
 	// AcknowledgeUsedUp is true once an upgrade has used up versionGate: Acknowledge, which may still be in a file.

@@ -15,8 +15,10 @@ import (
 type ExternalAuthPlan struct {
 	// Delete names the providers to delete first. The API cannot rename a provider, so a rename deletes the old one.
 	Delete []string
-	// Send is true if the wanted provider has to be sent, and Exists if that is an update.
-	Send, Exists bool
+	// Send is true if the wanted provider has to be sent.
+	Send bool
+	// Live is the provider with the wanted name, if there is one.
+	Live redhat.ExternalAuth
 	// Hash is the hash to record once the provider has been sent.
 	Hash string
 }
@@ -32,16 +34,15 @@ func PlanExternalAuth(
 	// The object's UID salts the hash, which covers the client secrets.
 	plan := ExternalAuthPlan{Hash: objectmeta.Hash([]string{string(object), objectmeta.Hash(want)})}
 
-	var have redhat.ExternalAuth
 	for _, provider := range live {
 		if provider.Name == want.Name {
-			have = provider
+			plan.Live = provider
 		} else {
 			plan.Delete = append(plan.Delete, provider.Name)
 		}
 	}
-	plan.Exists = have.Name != ""
 
+	have := plan.Live
 	have.ClientSecrets = want.ClientSecrets
 	upToDate := plan.Hash == sentHash && equality.Semantic.DeepEqual(want, have)
 	plan.Send = want.Name != "" && !upToDate

@@ -24,7 +24,8 @@ func TestPlanExternalAuth(t *testing.T) {
 	sent := provider("corp", "pem", "secret")
 	sentHash := rules.PlanExternalAuth(sent, nil, "", "uid").Hash
 	live := []redhat.ExternalAuth{provider("corp", "pem")}
-	update := rules.ExternalAuthPlan{Send: true, Exists: true}
+	update := rules.ExternalAuthPlan{Send: true, Live: live[0]}
+	edited := []redhat.ExternalAuth{provider("corp", "other")}
 
 	for name, test := range map[string]struct {
 		spec redhat.ExternalAuth
@@ -32,9 +33,9 @@ func TestPlanExternalAuth(t *testing.T) {
 		want rules.ExternalAuthPlan
 	}{
 		"missing":          {spec: sent, want: rules.ExternalAuthPlan{Send: true}},
-		"unchanged":        {spec: sent, live: live, want: rules.ExternalAuthPlan{Exists: true}},
+		"unchanged":        {spec: sent, live: live, want: rules.ExternalAuthPlan{Live: live[0]}},
 		"a rotated secret": {spec: provider("corp", "pem", "rotated"), live: live, want: update},
-		"changed outside":  {spec: sent, live: []redhat.ExternalAuth{provider("corp", "other")}, want: update},
+		"changed outside":  {spec: sent, live: edited, want: rules.ExternalAuthPlan{Send: true, Live: edited[0]}},
 		"removed":          {live: live, want: rules.ExternalAuthPlan{Delete: []string{"corp"}}},
 		"renamed": {
 			spec: provider("new", "pem", "secret"),

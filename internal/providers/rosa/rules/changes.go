@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -11,44 +12,69 @@ import (
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	infrav1 "github.com/slipway-fleet/slipway/api/rosa/infrastructure/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
+	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/record"
 )
 
 // ClusterChange returns the edit that makes a cluster match the spec, and the fields that are managed from now on.
 func ClusterChange(
-	want, have rosav1.ROSAControlPlaneSpec,
+	want rosav1.ROSAControlPlaneSpec,
+	live *redhat.Cluster,
 	managed record.ManagedFields,
 ) (redhat.ClusterChange, record.ManagedFields) {
 	managed = slices.Clone(managed)
+	have := live.Spec
 	var change redhat.ClusterChange
 
 	// A channel implies its group.
-	if want.Channel != "" {
+	switch {
+	case want.Channel != "" && !hasOutgrown(have.Version, want.Channel):
 		change.Channel = ifChanged(want.Channel, have.Channel)
-	} else if want.ChannelGroup != "" {
+	case want.Channel == "" && want.ChannelGroup != "":
 		change.ChannelGroup = ifChanged(want.ChannelGroup, have.ChannelGroup)
 	}
 
-	autoNode := ptr.Deref(want.AutoNode, rosav1.AutoNode{Mode: rosav1.Disabled})
-	if managed.Track("autoNode", want.AutoNode != nil) {
-		change.AutoNodeMode = ifChanged(autoNode.Mode, have.AutoNode.Mode)
-	}
-	if autoNode.RoleARN != "" {
-		change.AutoNodeRoleARN = ifChanged(autoNode.RoleARN, have.AutoNode.RoleARN)
+	if want.AutoNode != nil && want.AutoNode.Mode == rosav1.Enabled {
+		change.EnableAutoNode = have.AutoNode.Mode != rosav1.Enabled
+		change.AutoNodeRoleARN = ifChanged(want.AutoNode.RoleARN, have.AutoNode.RoleARN)
 	}
 
 	if managed.Track("auditLogRoleARN", want.AuditLogRoleARN != "") {
 		change.AuditLogRoleARN = ifChanged(want.AuditLogRoleARN, have.AuditLogRoleARN)
 	}
 	change.Registries = registryChange(want.ClusterRegistryConfig, have.ClusterRegistryConfig, &managed)
+
+	certificates := want.ClusterRegistryConfig.AdditionalTrustedCAs
+	if managed.Track("additionalTrustedCAs", certificates != nil) {
+		if trustedCAsDiffer(certificates, live) {
+			change.Registries.TrustedCAs = &certificates
+		}
+		if len(certificates) > 0 {
+			change.TrustedCAsHash = ifChanged(redhat.TrustedCAsHash(certificates), live.TrustedCAsHash)
+		}
+	}
 	return change, managed
+}
+
+// trustedCAsDiffer goes by the stored hash where the API hides a certificate. Without a hash, as in an adopted cluster,
+// it takes equal registries to have equal certificates: sending them again might replace every node.
+func trustedCAsDiffer(want map[string]string, live *redhat.Cluster) bool {
+	isAsSent := live.TrustedCAsHash == "" || live.TrustedCAsHash == redhat.TrustedCAsHash(want)
+	return !maps.EqualFunc(want, live.Spec.ClusterRegistryConfig.AdditionalTrustedCAs, func(want, have string) bool {
+		return have == want || have == redhat.Redacted && isAsSent
+	})
+}
+
+// CheckAutoNode refuses a spec that wants AutoNode off in a cluster that has it on.
+func CheckAutoNode(want *rosav1.AutoNode, live *redhat.Cluster) error {
+	if want == nil || want.Mode == rosav1.Enabled || live.Spec.AutoNode.Mode != rosav1.Enabled {
+		return nil
+	}
+	return lifecycle.Stalled("Differs", "AutoNode is on, and cannot be turned off; set autoNode.mode to Enabled")
 }
 
 func registryChange(want, have rosav1.RegistryConfig, managed *record.ManagedFields) redhat.RegistryChange {
 	var change redhat.RegistryChange
-	if managed.Track("additionalTrustedCAs", want.AdditionalTrustedCAs != nil) {
-		change.TrustedCAs = ifChanged(want.AdditionalTrustedCAs, have.AdditionalTrustedCAs)
-	}
 	if managed.Track("allowedRegistriesForImport", want.AllowedRegistriesForImport != nil) {
 		change.ForImport = ifChanged(want.AllowedRegistriesForImport, have.AllowedRegistriesForImport)
 	}
@@ -131,10 +157,15 @@ func PoolChange(
 		change.AutoRepair = &autoRepair
 	}
 
-	switch {
-	case want.Autoscaling != nil && !ptr.Equal(want.Autoscaling, live.Spec.Autoscaling):
-		change.Autoscaling = want.Autoscaling
-	case want.Autoscaling == nil && (isNew || live.Spec.Autoscaling != nil || live.Replicas != replicas):
+	sameSize := ptr.Equal(want.Autoscaling, live.Spec.Autoscaling) &&
+		(want.Autoscaling != nil || live.Replicas == replicas)
+	if sameSize && change == (redhat.PoolChange{}) {
+		return change, managed
+	}
+
+	// Like most of Red Hat's own clients, send the size with every change.
+	change.Autoscaling = want.Autoscaling
+	if want.Autoscaling == nil {
 		change.Replicas = &replicas
 	}
 	return change, managed

@@ -24,6 +24,7 @@ func TestClusterChange(t *testing.T) {
 		return rosav1.RegistryConfig{RegistrySources: rosav1.RegistrySources{BlockedRegistries: registries}}
 	}
 	have := controlPlaneSpec{
+		Version:               "4.18.1",
 		ChannelGroup:          "stable",
 		AuditLogRoleARN:       "audit",
 		AutoNode:              &rosav1.AutoNode{Mode: rosav1.Enabled, RoleARN: "karpenter"},
@@ -38,7 +39,7 @@ func TestClusterChange(t *testing.T) {
 		"fields that the spec has never set are left alone": {},
 		"fields that match become managed": {
 			spec:        have,
-			wantManaged: record.ManagedFields{"autoNode", "auditLogRoleARN", "blockedRegistries"},
+			wantManaged: record.ManagedFields{"auditLogRoleARN", "blockedRegistries"},
 		},
 		"an edit sends only what changed": {
 			spec:        controlPlaneSpec{AuditLogRoleARN: "audit", ClusterRegistryConfig: blocking("b")},
@@ -46,13 +47,16 @@ func TestClusterChange(t *testing.T) {
 			wantManaged: record.ManagedFields{"auditLogRoleARN", "blockedRegistries"},
 		},
 		"managed fields that were removed are cleared": {
-			managed: record.ManagedFields{"autoNode", "auditLogRoleARN", "blockedRegistries"},
+			managed: record.ManagedFields{"auditLogRoleARN", "blockedRegistries"},
 			want: redhat.ClusterChange{
-				AutoNodeMode:    new(rosav1.Disabled),
 				AuditLogRoleARN: new(""),
 				Registries:      redhat.RegistryChange{Blocked: new([]string)},
 			},
-			wantManaged: record.ManagedFields{"autoNode", "auditLogRoleARN", "blockedRegistries"},
+			wantManaged: record.ManagedFields{"auditLogRoleARN", "blockedRegistries"},
+		},
+		"a channel that the cluster has outgrown is not set again": {spec: controlPlaneSpec{Channel: "stable-4.17"}},
+		"AutoNode is never turned off": {
+			spec: controlPlaneSpec{AutoNode: &rosav1.AutoNode{Mode: rosav1.Disabled, RoleARN: "other"}},
 		},
 		"a new channel group": {
 			spec: controlPlaneSpec{ChannelGroup: "fast"},
@@ -64,10 +68,40 @@ func TestClusterChange(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, managed := rules.ClusterChange(test.spec, have, test.managed)
+			got, managed := rules.ClusterChange(test.spec, &redhat.Cluster{Spec: have}, test.managed)
 			require.Equal(t, test.want, got)
 			require.Equal(t, test.wantManaged, managed)
 		})
+	}
+}
+
+func TestTrustedCAs(t *testing.T) {
+	type certificates = map[string]string
+	wanted := certificates{"a": "pem"}
+	hash := redhat.TrustedCAsHash(wanted)
+	hidden := certificates{"a": redhat.Redacted}
+	for name, test := range map[string]struct {
+		spec, live           certificates
+		liveHash             string
+		wantSent, wantHashed bool
+	}{
+		"as sent":                  {spec: wanted, live: hidden, liveHash: hash},
+		"a new certificate":        {spec: wanted, live: hidden, liveHash: "old", wantSent: true, wantHashed: true},
+		"adopted":                  {spec: wanted, live: hidden, wantHashed: true},
+		"removed outside":          {spec: wanted, liveHash: hash, wantSent: true},
+		"another registry":         {spec: wanted, live: certificates{"b": "pem"}, liveHash: hash, wantSent: true},
+		"shown, and different":     {spec: wanted, live: certificates{"a": "other"}, liveHash: hash, wantSent: true},
+		"removed from the spec":    {live: hidden, liveHash: hash, wantSent: true},
+		"removed, and now cleared": {liveHash: hash},
+	} {
+		live := liveCluster(us)
+		live.Spec.ClusterRegistryConfig.AdditionalTrustedCAs = test.live
+		live.TrustedCAsHash = test.liveHash
+		spec := controlPlaneSpec{ClusterRegistryConfig: rosav1.RegistryConfig{AdditionalTrustedCAs: test.spec}}
+
+		got, _ := rules.ClusterChange(spec, live, record.ManagedFields{"additionalTrustedCAs"})
+		require.Equal(t, test.wantSent, got.Registries.TrustedCAs != nil, name)
+		require.Equal(t, test.wantHashed, got.TrustedCAsHash != nil, name)
 	}
 }
 
@@ -91,13 +125,13 @@ func TestPoolChange(t *testing.T) {
 		"labels that were removed": {
 			live:    labelled,
 			managed: record.ManagedFields{"labels"},
-			want:    redhat.PoolChange{Labels: new(map[string]string)},
+			want:    redhat.PoolChange{Labels: new(map[string]string), Replicas: new(int32(2))},
 		},
 		"empty labels equal none": {spec: poolSpec{Labels: map[string]string{}}, live: livePool("p", us)},
 		"a rolling update that was removed returns to the defaults": {
 			live:    livePool("p", us, func(p *redhat.Pool) { p.MaxSurge = "10%" }),
 			managed: record.ManagedFields{"updateConfig"},
-			want:    redhat.PoolChange{MaxSurge: new("1")},
+			want:    redhat.PoolChange{MaxSurge: new("1"), Replicas: new(int32(2))},
 		},
 		"scaled": {
 			live: livePool("p", us, func(p *redhat.Pool) { p.Replicas = 5 }),

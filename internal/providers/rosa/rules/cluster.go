@@ -41,6 +41,18 @@ func CheckOrganization(stored record.Record, organization string) error {
 		stored.Organization, organization)
 }
 
+// CheckAbsence refuses to conclude that a cluster is gone because an account does not find it, unless that account has
+// seen it before. An account sees the clusters of others only with the role OCM Cluster Viewer.
+func CheckAbsence(stored record.Record, account string) error {
+	neverRequested := stored.ClusterID == "" && stored.Account == ""
+	if neverRequested || stored.Account == account {
+		return nil
+	}
+	return lifecycle.Stalled("NotVisible",
+		"these credentials do not see the cluster %s, which may still run; put back those that last saw it, "+
+			"or give their account the roles OCM Cluster Viewer and OCM Cluster Editor", stored.Name)
+}
+
 // ClaimCluster decides how the object gets a cluster of its own: Keep, Create, Adopt or ResetRecord.
 func ClaimCluster(c Cluster) (Action, error) {
 	ownedBefore := c.Record.ClusterID != ""

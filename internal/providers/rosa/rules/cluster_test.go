@@ -246,3 +246,18 @@ func TestADeletionIsAbandonedOnlyIfNoCreateWasSentAndRetryingCannotHelp(t *testi
 	require.False(t, rules.MayAbandonDeletion(record.Record{}, lifecycle.Retrying("ServiceUnavailable", "down")))
 	require.False(t, rules.MayAbandonDeletion(record.Record{}, nil))
 }
+
+func TestCheckAbsence(t *testing.T) {
+	for name, test := range map[string]struct {
+		stored  record.Record
+		wantErr string
+	}{
+		"nothing was requested":        {},
+		"this account saw it":          {stored: record.Record{ClusterID: "id", Account: "me"}},
+		"another account saw it":       {record.Record{ClusterID: "id", Account: "other"}, "Stalled/NotVisible"},
+		"another account asked for it": {record.Record{Account: "other"}, "Stalled/NotVisible"},
+		"the record names no account":  {record.Record{ClusterID: "id"}, "Stalled/NotVisible"},
+	} {
+		t.Run(name, func(t *testing.T) { requireError(t, test.wantErr, rules.CheckAbsence(test.stored, "me")) })
+	}
+}

@@ -8,6 +8,7 @@
 //   - changes.go: what an edit of the spec sends to the Red Hat API.
 //   - immutable.go: which edits are refused.
 //   - upgrade.go: the steps of an upgrade.
+//   - channel.go: the channel that an upgrade needs.
 //   - auth.go: OIDC providers and break-glass credentials.
 package rules
 

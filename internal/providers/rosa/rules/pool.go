@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -81,6 +82,31 @@ func CheckPoolAdoption(p Pool, siblings []infrav1.ROSAMachinePool) error {
 			name, objectmeta.Adopt)
 	}
 	return CheckImmutablePoolFields(p.Spec, live)
+}
+
+// PoolSubnet returns the subnet to create a pool in, or "" if the API may choose. The API does not take a zone, so for
+// a spec with only a zone it is the subnet of another pool there.
+func PoolSubnet(p Pool) (string, error) {
+	zone := p.Spec.AvailabilityZone
+	if zone == "" {
+		return p.Spec.Subnet, nil
+	}
+
+	for _, name := range slices.Sorted(maps.Keys(p.LivePools)) {
+		other := p.LivePools[name].Spec
+		switch {
+		case p.Spec.Subnet == "" && other.AvailabilityZone == zone && other.Subnet != "":
+			return other.Subnet, nil
+		case p.Spec.Subnet != "" && other.Subnet == p.Spec.Subnet && other.AvailabilityZone != zone:
+			return "", lifecycle.Stalled("BadSubnet",
+				"the subnet %s is in the zone %s, and not in %s", other.Subnet, other.AvailabilityZone, zone)
+		}
+	}
+	if p.Spec.Subnet == "" {
+		return "", lifecycle.Stalled("NoSubnet",
+			"the cluster has no pool in the zone %s; set subnet to a private subnet of that zone", zone)
+	}
+	return p.Spec.Subnet, nil
 }
 
 // PoolStatusID returns the value of status.id. Admission refuses edits of immutable fields once that is set, so it is

@@ -186,3 +186,25 @@ func TestNeedsPoolDeletion(t *testing.T) {
 		})
 	}
 }
+
+func TestPoolSubnet(t *testing.T) {
+	existing := livePool("workers", us, func(p *redhat.Pool) {
+		p.Spec.Subnet = "subnet-a"
+		p.Spec.AvailabilityZone = "a"
+	})
+	for name, test := range map[string]struct{ subnet, zone, want, wantErr string }{
+		"neither":                  {},
+		"a subnet":                 {subnet: "subnet-b", want: "subnet-b"},
+		"both":                     {subnet: "subnet-b", zone: "b", want: "subnet-b"},
+		"a zone with a pool":       {zone: "a", want: "subnet-a"},
+		"a zone without one":       {zone: "b", wantErr: "Stalled/NoSubnet"},
+		"a subnet of another zone": {subnet: "subnet-a", zone: "b", wantErr: "is in the zone a, and not in b"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			spec := poolSpec{Subnet: test.subnet, AvailabilityZone: test.zone}
+			got, err := rules.PoolSubnet(rules.Pool{Spec: spec, LivePools: byName(existing)})
+			requireError(t, test.wantErr, err)
+			require.Equal(t, test.want, got)
+		})
+	}
+}

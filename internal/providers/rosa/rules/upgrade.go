@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -15,6 +16,9 @@ import (
 // ReasonUpgrading is the reason of the wait for an upgrade that is scheduled or under way.
 const ReasonUpgrading = "Upgrading"
 
+// versionLag is how long the API may take to show the new version, once it has deleted a finished upgrade's policy.
+const versionLag = 5 * time.Minute
+
 // maxVersionSkew is how many minor versions a pool may be behind its control plane.
 const maxVersionSkew = 2
 
@@ -23,8 +27,14 @@ type Upgrade struct {
 	Running string
 	// Wanted is spec.version. It is empty for a pool that asks for no version.
 	Wanted string
+	// Accepted is spec.version as of its last edit that was not refused. It is empty for a new object.
+	Accepted string
 	// Scheduled is the version that Slipway last scheduled an upgrade to, if any.
 	Scheduled string
+	// MayHaveFinished is true if the policy of that upgrade has disappeared a moment ago.
+	MayHaveFinished bool
+	// RetriedPolicy is the id of the failed policy that the scheduled upgrade tries again, if it does.
+	RetriedPolicy string
 	// RetryRequested is true if the user has just edited the object or run `slipway up`.
 	RetryRequested bool
 }
@@ -44,20 +54,51 @@ const (
 // UpgradeStep is the result of NextUpgradeStep.
 type UpgradeStep struct {
 	Action UpgradeAction
-	// Policy is the policy to cancel.
+	// Policy is the policy to cancel, or the failed one to try again.
 	Policy redhat.UpgradePolicy
 }
 
-func (u Upgrade) runsWantedVersion() bool { return u.Wanted == "" || u.Wanted == u.Running }
+// runsWantedVersion is also true of a later version. Red Hat upgrades by itself for a grave vulnerability, and at a
+// version's end of life.
+func (u Upgrade) runsWantedVersion() bool { return !isNewer(u.Wanted, u.Running) }
 
-// UpToDate reports whether the wanted version runs, and Slipway has scheduled no other. It refuses a downgrade.
-// It needs no upgrade policies, so that an idle cluster costs no call for them.
+// UpToDate reports whether the wanted version runs, and Slipway has scheduled no other. It refuses an edit to a version
+// below the running one. It needs no upgrade policies, so that an idle cluster costs no call for them.
 func UpToDate(u Upgrade) (bool, error) {
-	if isNewer(u.Running, u.Wanted) {
+	isEdit := u.Accepted != "" && u.Accepted != u.Wanted
+	if isEdit && isNewer(u.Running, u.Wanted) {
 		return false, lifecycle.Stalled("CannotDowngrade",
 			"it runs %s, and cannot go back to %s; set spec.version to %[1]s", u.Running, u.Wanted)
 	}
-	return u.runsWantedVersion() && (u.Scheduled == "" || u.Scheduled == u.Running), nil
+	return u.runsWantedVersion() && !isNewer(u.Scheduled, u.Running), nil
+}
+
+// AheadOfSpec returns the words to add to a ready message if a later version runs than the spec has.
+func AheadOfSpec(running, wanted string) string {
+	if !isNewer(running, wanted) {
+		return ""
+	}
+	return ", ahead of spec.version " + wanted
+}
+
+// TrackPolicy notes in a record whether the API lists the policy of the upgrade that Slipway has scheduled.
+func TrackPolicy(stored record.Record, policies []redhat.UpgradePolicy, now time.Time) record.Record {
+	isListed := slices.ContainsFunc(policies, func(policy redhat.UpgradePolicy) bool {
+		return isActive(policy) && policy.Version == stored.ScheduledVersion
+	})
+	switch {
+	case isListed:
+		stored.PolicySeen = true
+		stored.PolicyGoneAt = time.Time{}
+	case stored.PolicySeen && stored.PolicyGoneAt.IsZero():
+		stored.PolicyGoneAt = now.Truncate(time.Second)
+	}
+	return stored
+}
+
+// MayHaveFinished reports whether the scheduled upgrade may be over, although its version is not shown yet.
+func MayHaveFinished(stored record.Record, now time.Time) bool {
+	return now.Sub(stored.PolicyGoneAt) < versionLag
 }
 
 // NextUpgradeStep decides what to do for a target that is not UpToDate, given its upgrade policies, oldest first.
@@ -76,6 +117,9 @@ func NextUpgradeStep(u Upgrade, policies []redhat.UpgradePolicy) (UpgradeStep, e
 	}
 
 	for _, policy := range slices.Backward(policies) {
+		if policy.ID != "" && policy.ID == u.RetriedPolicy {
+			break // The policy of the next try is deleted when it succeeds, which leaves this one last.
+		}
 		if policy.Version != u.Wanted {
 			continue
 		}
@@ -83,12 +127,22 @@ func NextUpgradeStep(u Upgrade, policies []redhat.UpgradePolicy) (UpgradeStep, e
 			// The cluster does not report its new version yet.
 			return UpgradeStep{}, Upgrading(u.Wanted, policy.State)
 		}
-		if policy.State == redhat.UpgradeFailed && !u.RetryRequested {
-			return UpgradeStep{}, lifecycle.Stalled("UpgradeFailed",
-				"the upgrade to %s has failed: %s; `slipway up` tries it again", u.Wanted, policy.Description)
+		if policy.State == redhat.UpgradeFailed {
+			return u.afterFailure(policy)
 		}
 	}
+	if u.MayHaveFinished && u.Scheduled == u.Wanted {
+		return UpgradeStep{}, Upgrading(u.Wanted, "its policy is gone; waiting for the new version to show")
+	}
 	return UpgradeStep{Action: ScheduleUpgrade}, nil
+}
+
+func (u Upgrade) afterFailure(policy redhat.UpgradePolicy) (UpgradeStep, error) {
+	if u.RetryRequested {
+		return UpgradeStep{Action: ScheduleUpgrade, Policy: policy}, nil
+	}
+	return UpgradeStep{}, lifecycle.Stalled("UpgradeFailed",
+		"the upgrade to %s has failed: %s; `slipway up` tries it again", u.Wanted, policy.Description)
 }
 
 // Upgrading returns the error that reports the progress of an upgrade.
@@ -109,8 +163,13 @@ func hasNotStarted(policy redhat.UpgradePolicy) bool {
 }
 
 func (u Upgrade) shouldCancel(policy redhat.UpgradePolicy) bool {
-	scheduledBySlipway := policy.Version == u.Scheduled && !policy.Recurring
+	scheduledBySlipway := policy.Version == u.Scheduled && !policy.Recurring && !policy.Forced
 	return scheduledBySlipway && policy.Version != u.Wanted && hasNotStarted(policy)
+}
+
+// GatesForUser returns the gates that only the user can agree to. Red Hat's own tools agree to the others unasked.
+func GatesForUser(gates []redhat.Gate) []redhat.Gate {
+	return slices.DeleteFunc(slices.Clone(gates), func(gate redhat.Gate) bool { return gate.STSOnly })
 }
 
 // CheckGates returns nil if spec.versionGate lets Slipway acknowledge an upgrade's gates. Otherwise its error shows
@@ -159,6 +218,14 @@ func CheckPoolVersion(poolWants, controlPlaneRuns, controlPlaneWants string) err
 			poolWants, maxVersionSkew, controlPlaneRuns)
 	}
 	return nil
+}
+
+// LaterVersion returns running if it is later than wanted, and otherwise wanted.
+func LaterVersion(wanted, running string) string {
+	if isNewer(running, wanted) {
+		return running
+	}
+	return wanted
 }
 
 // isNewer reports whether a and b are both versions, and a is the later one.

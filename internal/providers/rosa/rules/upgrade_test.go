@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -20,19 +21,24 @@ const (
 
 func TestUpToDate(t *testing.T) {
 	for name, test := range map[string]struct {
-		wanted, scheduled string
-		want              bool
-		wantErr           string
+		wanted, accepted, scheduled string
+		want                        bool
+		wantErr                     string
 	}{
-		"the wanted version runs":            {wanted: v18, want: true},
-		"no version is wanted":               {want: true},
-		"the scheduled upgrade has finished": {wanted: v18, scheduled: v18, want: true},
-		"a newer version is wanted":          {wanted: v19},
-		"the version was set back":           {wanted: v18, scheduled: v19},
-		"a downgrade":                        {wanted: v17, wantErr: "Stalled/CannotDowngrade"},
+		"the wanted version runs":             {wanted: v18, want: true},
+		"no version is wanted":                {want: true},
+		"the scheduled upgrade has finished":  {wanted: v18, scheduled: v18, want: true},
+		"a newer version is wanted":           {wanted: v19},
+		"the version was set back":            {wanted: v18, scheduled: v19},
+		"upgraded by Red Hat":                 {wanted: v17, accepted: v17, want: true},
+		"upgraded past a scheduled version":   {wanted: v17, accepted: v17, scheduled: v17, want: true},
+		"a new object of an upgraded cluster": {wanted: v17, want: true},
+		"a downgrade":                         {wanted: v17, accepted: v18, wantErr: "Stalled/CannotDowngrade"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := rules.UpToDate(rules.Upgrade{Running: v18, Wanted: test.wanted, Scheduled: test.scheduled})
+			upgrade := rules.Upgrade{Running: v18, Wanted: test.wanted, Accepted: test.accepted}
+			upgrade.Scheduled = test.scheduled
+			got, err := rules.UpToDate(upgrade)
 			requireError(t, test.wantErr, err)
 			require.Equal(t, test.want, got)
 		})
@@ -109,6 +115,22 @@ func TestNextUpgradeStep(t *testing.T) {
 			policies: policies{{Version: v20, State: "pending"}},
 			wantErr:  "upgrading to 4.20.0: pending",
 		},
+		"a forced upgrade is not cancelled": {
+			upgrade:  setBack,
+			policies: policies{{Version: v19, State: "pending", Forced: true}},
+			wantErr:  "upgrading to 4.19.0: pending",
+		},
+		"the policy has just disappeared": {
+			upgrade: rules.Upgrade{Running: v18, Wanted: v19, Scheduled: v19, MayHaveFinished: true},
+			wantErr: "waiting for the new version to show",
+		},
+		"the policy of a second try has just disappeared": {
+			upgrade: rules.Upgrade{
+				Running: v18, Wanted: v19, Scheduled: v19, MayHaveFinished: true, RetriedPolicy: "first",
+			},
+			policies: policies{{ID: "first", Version: v19, State: "failed"}},
+			wantErr:  "waiting for the new version to show",
+		},
 		"a recurring policy is not cancelled": {
 			upgrade:  setBack,
 			policies: policies{{Version: v19, State: "pending", Recurring: true}},
@@ -122,6 +144,18 @@ func TestNextUpgradeStep(t *testing.T) {
 			require.Equal(t, test.want == rules.CancelUpgrade, got.Policy.ID == "own")
 		})
 	}
+}
+
+func TestAPolicyThatDisappearsIsWaitedForOnlyAWhile(t *testing.T) {
+	listed := []redhat.UpgradePolicy{{Version: v19, State: "started"}}
+	stored := rules.TrackPolicy(record.Record{ScheduledVersion: v19}, nil, now)
+	require.False(t, rules.MayHaveFinished(stored, now), "it may never have been sent")
+
+	stored = rules.TrackPolicy(stored, listed, now)
+	stored = rules.TrackPolicy(stored, nil, now)
+	stored = rules.TrackPolicy(stored, nil, now.Add(4*time.Minute))
+	require.True(t, rules.MayHaveFinished(stored, now.Add(4*time.Minute)))
+	require.False(t, rules.MayHaveFinished(stored, now.Add(6*time.Minute)))
 }
 
 func TestCheckGates(t *testing.T) {

@@ -8,13 +8,16 @@
 //  3. acknowledges those gates if spec.versionGate allows it, and stalls otherwise;
 //  4. records the version, and creates the policy.
 //
-// Later reconciles report the policy's state until the new version runs. The decisions are in rules/upgrade.go.
+// Later reconciles report the policy's state until the new version runs. The API deletes a finished policy, and may
+// show the new version only later. The decisions are in rules/upgrade.go.
 package upgrade
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud"
@@ -43,13 +46,16 @@ func (u Upgrader) Reconcile(ctx context.Context) error {
 	state := rules.Upgrade{
 		Running:        u.Running,
 		Wanted:         u.Wanted,
+		Accepted:       u.Record.AcceptedVersion,
 		Scheduled:      u.Record.ScheduledVersion,
+		RetriedPolicy:  u.Record.RetriedPolicy,
 		RetryRequested: u.API.Fresh(),
 	}
 	upToDate, err := rules.UpToDate(state)
 	if err != nil {
 		return err
 	}
+	u.Record.AcceptedVersion = u.Wanted
 	if upToDate {
 		return u.finish(ctx)
 	}
@@ -58,14 +64,16 @@ func (u Upgrader) Reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	u.Record.Record = rules.TrackPolicy(u.Record.Record, policies, time.Now())
+	state.MayHaveFinished = rules.MayHaveFinished(u.Record.Record, time.Now())
 	step, err := rules.NextUpgradeStep(state, policies)
 	if err != nil {
-		return err
+		return u.saveAndReturn(ctx, err)
 	}
 
 	switch step.Action {
 	case rules.ScheduleUpgrade:
-		return u.schedule(ctx)
+		return u.schedule(ctx, step.Policy)
 	case rules.CancelUpgrade:
 		return u.cancel(ctx, step.Policy)
 	default:
@@ -73,13 +81,23 @@ func (u Upgrader) Reconcile(ctx context.Context) error {
 	}
 }
 
-func (u Upgrader) schedule(ctx context.Context) error {
+func (u Upgrader) saveAndReturn(ctx context.Context, outcome error) error {
+	if err := u.Record.Save(ctx); err != nil {
+		return err
+	}
+	return outcome
+}
+
+// schedule creates a policy. failed is the policy that it tries again, if any.
+func (u Upgrader) schedule(ctx context.Context, failed redhat.UpgradePolicy) error {
 	if err := u.dryRun(ctx); err != nil {
 		return err
 	}
 
 	// Record the version first, so that the policy is known to be Slipway's even if the reply is lost.
+	u.forgetPolicy()
 	u.Record.ScheduledVersion = u.Wanted
+	u.Record.RetriedPolicy = cmp.Or(failed.ID, u.Record.RetriedPolicy)
 	if err := u.Record.Save(ctx); err != nil {
 		return u.wrap(err)
 	}
@@ -87,6 +105,11 @@ func (u Upgrader) schedule(ctx context.Context) error {
 		return u.wrap(err)
 	}
 	return rules.Upgrading(u.Wanted, redhat.UpgradePending)
+}
+
+func (u Upgrader) forgetPolicy() {
+	u.Record.PolicySeen = false
+	u.Record.PolicyGoneAt = time.Time{}
 }
 
 // dryRun returns nil if the API would accept the upgrade, once any gates that it names have been acknowledged.
@@ -102,19 +125,19 @@ func (u Upgrader) dryRun(ctx context.Context) error {
 }
 
 func (u Upgrader) acknowledge(ctx context.Context, gates []redhat.Gate) error {
-	if refusal := rules.CheckGates(u.VersionGate, gates); refusal != nil {
-		u.Record.GatesShownFor = u.Wanted
+	if forUser := rules.GatesForUser(gates); len(forUser) > 0 {
+		if refusal := rules.CheckGates(u.VersionGate, forUser); refusal != nil {
+			u.Record.GatesShownFor = u.Wanted
+			return u.saveAndReturn(ctx, refusal)
+		}
+
+		// Record this first: the API never names an acknowledged gate again, and Acknowledge would not be used up.
+		u.Record.GatesAcknowledged = true
 		if err := u.Record.Save(ctx); err != nil {
 			return err
 		}
-		return refusal
 	}
 
-	// Record this first: the API never names an acknowledged gate again, and Acknowledge would then not be used up.
-	u.Record.GatesAcknowledged = true
-	if err := u.Record.Save(ctx); err != nil {
-		return err
-	}
 	for _, gate := range gates {
 		if err := u.API.AcknowledgeGate(ctx, u.Target.ClusterID, gate); err != nil {
 			return err
@@ -124,6 +147,10 @@ func (u Upgrader) acknowledge(ctx context.Context, gates []redhat.Gate) error {
 }
 
 func (u Upgrader) cancel(ctx context.Context, policy redhat.UpgradePolicy) error {
+	u.forgetPolicy()
+	if err := u.Record.Save(ctx); err != nil {
+		return err
+	}
 	if err := u.API.CancelUpgrade(ctx, u.Target, policy.ID); err != nil {
 		return fmt.Errorf("cancelling the upgrade to %s: %w", policy.Version, err)
 	}
@@ -131,7 +158,9 @@ func (u Upgrader) cancel(ctx context.Context, policy redhat.UpgradePolicy) error
 }
 
 func (u Upgrader) finish(ctx context.Context) error {
+	u.forgetPolicy()
 	u.Record.ScheduledVersion = ""
+	u.Record.RetriedPolicy = ""
 	return u.Record.Save(ctx)
 }
 

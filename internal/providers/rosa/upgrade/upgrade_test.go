@@ -48,7 +48,8 @@ const storedState = `{
   "known": {"versions": ["4.18.0", "4.18.1", "4.18.2", "4.18.3", "4.19.0"]},
   "clusters": {"id": {
     "organization": "simulated",
-    "document": {"id": "id", "state": "ready", "version": {"raw_id": "4.18.1", "channel_group": "stable"}},
+    "document": {"id": "id", "state": "ready", "channel": "stable-4.19",
+      "version": {"raw_id": "4.18.1", "channel_group": "stable"}},
     "pools": {"workers": {"document": {"id": "workers", "version": {"raw_id": "4.18.0"}}}},
     "policies": [%s]
   }}
@@ -161,6 +162,7 @@ func (c *cluster) upgrader(wanted string, before, saved record.Record) upgrade.U
 	header := record.New("hub").RecordHeader
 	before.RecordHeader = header
 	saved.RecordHeader = header
+	saved.AcceptedVersion = wanted
 	annotation, err := json.Marshal(saved)
 	require.NoError(c.t, err)
 
@@ -186,6 +188,11 @@ var empty record.Record
 
 func scheduled(version string) record.Record { return record.Record{ScheduledVersion: version} }
 
+// patchSeen is the record once the API has listed the policy of an upgrade to patch.
+func patchSeen() record.Record {
+	return record.Record{ScheduledVersion: patch, PolicySeen: true}
+}
+
 func requireOutcome(t *testing.T, err error, state lifecycle.State, message string) {
 	t.Helper()
 	require.ErrorContains(t, err, message)
@@ -199,7 +206,7 @@ func TestAnUpgradeIsTriedAndThenScheduledOnce(t *testing.T) {
 	requireOutcome(t, err, lifecycle.StateWaiting, "upgrading to 4.18.2: pending")
 	c.requireWrites(dryRun, schedule)
 
-	err = c.upgrader(patch, scheduled(patch), scheduled(patch)).Reconcile(t.Context())
+	err = c.upgrader(patch, scheduled(patch), patchSeen()).Reconcile(t.Context())
 	requireOutcome(t, err, lifecycle.StateWaiting, "upgrading to 4.18.2: pending")
 	c.requireWrites()
 	require.Equal(t, []string{patch}, c.policies(""))
@@ -228,7 +235,7 @@ func TestAnUpgradeWhoseReplyIsLostIsNotScheduledAgain(t *testing.T) {
 	err := c.upgrader(patch, empty, scheduled(patch)).Reconcile(t.Context())
 	require.Equal(t, http.StatusBadGateway, cloud.FailureOf(err).Status)
 
-	err = c.upgrader(patch, scheduled(patch), scheduled(patch)).Reconcile(t.Context())
+	err = c.upgrader(patch, scheduled(patch), patchSeen()).Reconcile(t.Context())
 	requireOutcome(t, err, lifecycle.StateWaiting, "upgrading to 4.18.2: pending")
 	c.requireWrites(dryRun, schedule)
 }
@@ -247,7 +254,7 @@ func TestAFinishedUpgradeIsForgottenWithoutAskingTheAPI(t *testing.T) {
 
 func TestADowngradeStalls(t *testing.T) {
 	c := newCluster(t)
-	err := c.upgrader(poolVersion, empty, empty).Reconcile(t.Context())
+	err := c.upgrader(poolVersion, record.Record{AcceptedVersion: running}, empty).Reconcile(t.Context())
 	requireOutcome(t, err, lifecycle.StateStalled, "cannot go back to 4.18.0")
 	c.requireWrites()
 }
@@ -289,8 +296,25 @@ func TestAVersionGateIsAcknowledgedIfTheSpecAllowsIt(t *testing.T) {
 		u.VersionGate = setting
 
 		requireOutcome(t, u.Reconcile(t.Context()), lifecycle.StateWaiting, "upgrading to 4.19.0: pending")
-		c.requireWrites(dryRun, acknowledge, schedule)
+		c.requireWrites(dryRun, acknowledge, acknowledge, schedule)
 	}
+}
+
+func TestAGateAboutRolePoliciesIsAcknowledgedUnasked(t *testing.T) {
+	c := newCluster(t)
+	require.NoError(t, c.api.View(cloud.Fresh).AcknowledgeGate(t.Context(), "id", redhat.Gate{ID: "gate-4.19"}))
+	c.requireWrites(acknowledge)
+
+	u := c.upgrader(nextMinor, empty, scheduled(nextMinor))
+	requireOutcome(t, u.Reconcile(t.Context()), lifecycle.StateWaiting, "upgrading to 4.19.0: pending")
+	c.requireWrites(dryRun, acknowledge, schedule)
+}
+
+func TestAnUpgradeForAVulnerabilityIsNeverCancelled(t *testing.T) {
+	c := newCluster(t, strings.Replace(policy("scheduled"), `"id"`, `"upgrade_type": "ControlPlaneCVE", "id"`, 1))
+	err := c.upgrader(running, scheduled(patch), patchSeen()).Reconcile(t.Context())
+	requireOutcome(t, err, lifecycle.StateWaiting, "upgrading to 4.18.2: scheduled")
+	c.requireWrites()
 }
 
 // Without the record, Acknowledge would stay in the spec, and agree to the gates of the next upgrade too.
@@ -334,7 +358,7 @@ func TestAnUpgradeThatIsNoLongerWantedIsCancelled(t *testing.T) {
 }
 
 func TestAnUpgradeThatHasStartedOrIsNotSlipwaysIsWaitedFor(t *testing.T) {
-	for state, stored := range map[string]record.Record{"started": scheduled(patch), "scheduled": empty} {
+	for state, stored := range map[string]record.Record{"started": patchSeen(), "scheduled": empty} {
 		c := newCluster(t, policy(state))
 		err := c.upgrader(laterPatch, stored, stored).Reconcile(t.Context())
 		requireOutcome(t, err, lifecycle.StateWaiting, "upgrading to 4.18.2: "+state)
@@ -348,6 +372,7 @@ func TestAFailedUpgradeIsRepeatedOnlyOnRequest(t *testing.T) {
 	requireOutcome(t, u.Reconcile(t.Context()), lifecycle.StateStalled, "4.18.2 has failed: as simulated")
 	c.requireWrites()
 
+	u = c.upgrader(patch, scheduled(patch), record.Record{ScheduledVersion: patch, RetriedPolicy: "earlier"})
 	u.API = c.api.View(cloud.Fresh)
 	requireOutcome(t, u.Reconcile(t.Context()), lifecycle.StateWaiting, "upgrading to 4.18.2: pending")
 	c.requireWrites(dryRun, schedule)

@@ -96,7 +96,7 @@ generate: bin/controller-gen
 		$(CRDS)/upstream/*_appliedmanifestworks.yaml
 	bin/controller-gen crd:maxDescLen=0 output:crd:dir=$(CRDS)/operator paths=open-cluster-management.io/api/operator/v1
 	bin/controller-gen crd:maxDescLen=0 output:crd:dir=$(CRDS)/guest paths=github.com/openshift/api/config/v1
-	find $(CRDS)/guest -type f ! -name '*_infrastructures.yaml' ! -name '*_dnses.yaml' -delete
+	find $(CRDS)/guest -type f ! -name '*_infrastructures.yaml' ! -name '*_dnses.yaml' ! -name '*_ingresses.yaml' -delete
 	@# A chart can read only its own files.
 	rm -rf $(CHART)/files && mkdir -p $(CHART)/files/crds $(CHART)/files/rights
 	cp $(CRDS)/slipway/*.yaml $(CHART)/files/crds

@@ -32,7 +32,7 @@ spec:
       zone: dal10
       serviceInstanceID: 3229a94c-af54-4212-bf60-6202b6fd0a07
       subnet: {name: workers}
-      vpc: {name: power, region: us-south}
+      vpc: {name: power, region: us-south, subnet: power-1}
       kubeCloudControllerCreds: {name: power-cloud-controller}
       nodePoolManagementCreds: {name: power-node-pools}
       ingressOperatorCloudCreds: {name: power-ingress}

@@ -24,12 +24,18 @@ featureGates:
 # which amount to those of a cluster administrator.
 klusterletDelivery: true
 
-# The images of hosted control planes.
+# Hosted control planes.
 hosted:
   # A mirror to use in place of registry.k8s.io.
   imageRegistry: ""
+  # A Secret in slipway-system with which the control planes' pods pull their images. Workers do not get it.
+  imagePullSecret: ""
   # An image of IBM's cloud controller manager, to use in place of the one in that registry.
   cloudControllerImage: ""
+  # The ServiceAccount of Cluster API's kubeadm bootstrap provider, which has to read HostedControlPlanes.
+  kubeadmBootstrapServiceAccount:
+    namespace: capi-kubeadm-bootstrap-system
+    name: capi-kubeadm-bootstrap-manager
 
 # Allows a spoke to use only the kubeconfig Secrets in its own namespace.
 forbidCrossNamespaceSecrets: false

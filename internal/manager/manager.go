@@ -154,6 +154,7 @@ func (m *Manager) addHosted(ctx context.Context, options Options, keys *ibmacces
 		m.add(nodepool.Setup(m, options.HubID, clients, options.Pools)),
 		m.add(hostedcontrolplane.Setup(m, hostedcontrolplane.Options{
 			Runtime:        options.Runtime,
+			ImageRegistry:  options.Workloads.Registry,
 			DefaultVersion: options.KubernetesVersion,
 			InPods:         inPods,
 		})),

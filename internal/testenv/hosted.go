@@ -55,7 +55,7 @@ func (h *Hosted) PutKey(secret, key string) {
 // hostedPlatformFields are the required fields of a HostedCluster's platform.powervs.
 const hostedPlatformFields = `accountID: ` + CISAccount + `,
   resourceGroup: group, region: dal, zone: dal10, serviceInstanceID: space,
-  subnet: {id: net, name: workers}, vpc: {name: v, region: us-south},
+  subnet: {id: net, name: workers}, vpc: {name: v, region: us-south, subnet: s},
   kubeCloudControllerCreds: {name: ccm},
   nodePoolManagementCreds: {name: pools},
   ingressOperatorCloudCreds: {name: ingress}`

@@ -192,13 +192,21 @@ func (p *PowerVS) Changes() []string {
 	return changes
 }
 
-// GiveUpWaiting backdates an object's record, so that it no longer waits for the results of its create requests.
+// GiveUpWaiting backdates an object's record, so that it no longer waits for the results of its create requests, nor
+// for anything else that may pass.
 func (p *PowerVS) GiveUpWaiting(name string) {
 	Eventually(p.t, func(t T) {
 		object := p.Hub.Object(t, name)
 		record, err := tracker.RecordOf(object)
 		require.NoError(t, err)
+		backdate := func(since *time.Time) {
+			if !since.IsZero() {
+				*since = since.Add(-time.Hour)
+			}
+		}
+		backdate(&record.NamelessSince)
 		for _, entry := range record.Entries {
+			backdate(&entry.BlockedSince)
 			entry.Until = time.Now().Add(-time.Second)
 			for addition := range entry.Adding {
 				entry.Adding[addition] = entry.Until

@@ -21,6 +21,7 @@ func TestTheHostedPowerVSExampleInASimulation(t *testing.T) {
 		"Secret openshift-ingress-operator/cloud-credentials",
 		"Infrastructure.v1.config.openshift.io cluster",
 		"DNS.v1.config.openshift.io cluster",
+		"Ingress.v1.config.openshift.io cluster",
 	)
 
 	built := inventory(t, u)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"crypto/x509"
 	"fmt"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	authorizationv1 "k8s.io/api/authorization/v1"
 
 	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
 	"github.com/slipway-fleet/slipway/internal/simulator/rosa"
@@ -26,6 +28,30 @@ type management struct {
 	hubFlag string
 }
 
+const (
+	allDomains = `
+domains: {hosted: true, powervs: true}
+featureGates: {ROSA: true}
+hosted: {imageRegistry: mirror.invalid/k8s, imagePullSecret: mirror}`
+
+	mirrorLogin = `{apiVersion: v1, kind: Secret, metadata: {namespace: slipway-system, name: mirror},
+  type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: "{}"}}`
+)
+
+func (m management) requireKubeadmMayReadControlPlanes(t *testing.T) {
+	t.Helper()
+	testenv.Eventually(t, func(t testenv.T) {
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+			User: "system:serviceaccount:capi-kubeadm-bootstrap-system:capi-kubeadm-bootstrap-manager",
+			ResourceAttributes: &authorizationv1.ResourceAttributes{
+				Verb: "get", Group: "slipway.dev", Resource: "hostedcontrolplanes", Namespace: "default",
+			},
+		}}
+		require.NoError(t, m.hub.Create(context.Background(), review))
+		require.True(t, review.Status.Allowed)
+	})
+}
+
 func TestTheChartBesideClusterAPI(t *testing.T) {
 	t.Parallel()
 	m := management{hub: testenv.ManagementCluster(t), user: testenv.NewUser(t)}
@@ -39,7 +65,9 @@ func TestTheChartBesideClusterAPI(t *testing.T) {
 	m.pods = testenv.RunPods(t, m.hub.Cluster)
 	m.hubFlag = "--kubeconfig=" + r.kubeconfig
 	require.ErrorContains(t, r.apply("domains: {hosted: true}"), "needs domains.powervs")
-	require.NoError(t, r.apply("domains: {hosted: true, powervs: true}\nfeatureGates: {ROSA: true}"))
+	require.NoError(t, r.apply(allDomains))
+	m.hub.Put(t, mirrorLogin)
+	m.requireKubeadmMayReadControlPlanes(t)
 	manager := r.start()
 	testenv.Eventually(t, func(t testenv.T) { require.Zero(t, m.user.Try("", "status", m.hubFlag).Status) })
 

@@ -52,6 +52,7 @@ func (m management) runLocalExample(t *testing.T) {
 		"Lease kube-system/kube-scheduler",
 	)
 	require.Contains(t, u.Expect(0, "up", m.hubFlag, "-f", example).Stderr, "0 created, 0 updated")
+	m.requireImagesFromMirror(t, dev)
 
 	for _, other := range []string{"staging", "prod"} {
 		m.hub.Remove(t, "HostedCluster default/"+other)
@@ -68,6 +69,21 @@ func (m management) runLocalExample(t *testing.T) {
 
 	u.Run("down", m.hubFlag, "--yes")
 	m.hub.Lacks(t, "Namespace "+namespaceOf("dev"), "Secret default/dev-ca")
+}
+
+func (m management) requireImagesFromMirror(t *testing.T, dev *testenv.API) {
+	t.Helper()
+	for workload, image := range map[string]string{
+		"Deployment kube-system/coredns":           "coredns/coredns:",
+		"DaemonSet kube-system/kube-proxy":         "kube-proxy:",
+		"DaemonSet kube-system/konnectivity-agent": "kas-network-proxy/proxy-agent:",
+	} {
+		containers := dev.Field(t, workload, "spec", "template", "spec", "containers")
+		require.Contains(t, fmt.Sprint(containers), "image:mirror.invalid/k8s/"+image)
+	}
+	pullSecrets := m.podsOf(t, "dev", "etcd")[0].Spec.ImagePullSecrets
+	require.Len(t, pullSecrets, 1)
+	m.hub.Has(t, "Secret "+namespaceOf("dev")+"/"+pullSecrets[0].Name)
 }
 
 // renewEtcdCertificate gives the cluster "dev" an etcd certificate that is due for renewal.
@@ -120,7 +136,7 @@ func (m management) upgradeControlPlane(t *testing.T) {
 	m.hub.Await(t, hosted, lifecycle.StateReady)
 	require.Equal(t, next, m.hub.Field(t, hosted, "status", "version"))
 	scheduler := m.podsOf(t, "dev", "kube-scheduler")[0]
-	require.Equal(t, "registry.k8s.io/kube-scheduler:"+next, scheduler.Spec.Containers[0].Image)
+	require.Equal(t, "mirror.invalid/k8s/kube-scheduler:"+next, scheduler.Spec.Containers[0].Image)
 }
 
 func hostedClusterBehindNodePort(replicas int) string {
@@ -197,6 +213,7 @@ func (m management) runHostedExample(t *testing.T) {
 	files := m.filesOf(t, "power")
 	require.Equal(t, "replace-me-cloud-controller", string(files["ibmcloud_api_key"]))
 	require.Contains(t, string(files["cloud.conf"]), "\ng2VpcName = \"power\"\n")
+	require.Regexp(t, `\nclusterID = "sw[0-9a-f]{20}"\n`, string(files["cloud.conf"]))
 	require.NotContains(t, fmt.Sprint(m.podsOf(t, "power", "kube-apiserver")[0].Spec.Volumes), "ibmcloud_api_key")
 	require.Len(t, m.podsOf(t, "power", "cloud-controller-manager"), 1)
 

@@ -53,14 +53,20 @@ func TestAHomeOfTheReleasedBinaryOpensWithoutLoss(t *testing.T) {
 	h.takeSnapshot()
 
 	t.Log("This binary replaces the running hub, and the rollout stays at its stage.")
-	h.Run("up", "-f", "files", "--no-wait")
+	h.Run("up", "-f", "files/fleet.yaml", "--no-wait")
 	h.requireHubReplaced()
 	h.requireRepairs(map[string]string{"canary": "second", "shop": "second", "last": "first"})
 	h.awaitRollouts(h.Try, rollout{"web", "Progressing", 2})
 	h.clusters["last"].Lacks(t, trial)
 	h.requireNothingRecreated()
 
-	t.Log("The rollout resumes, and finishes.")
+	t.Log("After the changelog's upgrade step, the rollout resumes, and finishes.")
+	refused := h.Try("", "up", "-f", "files")
+	require.Equal(t, 2, refused.Status)
+	require.Contains(t, refused.Stderr, "vpc.subnet")
+	h.edit("hosted.yaml", func(text string) string {
+		return strings.Replace(text, "region: us-south}", "region: us-south, subnet: power-1}", 1)
+	})
 	h.makeHealthy("shop")
 	h.makeHealthy("last")
 	h.Run("up", "-f", "files")
@@ -71,7 +77,7 @@ func TestAHomeOfTheReleasedBinaryOpensWithoutLoss(t *testing.T) {
 	h.Run("diff", "-f", "files")
 
 	t.Log("An upgrade of the chart runs its hooks, and keeps the passwords.")
-	h.editFleet(func(text string) string { return strings.Replace(text, "size: small", "size: large", 1) })
+	h.edit("fleet.yaml", func(text string) string { return strings.Replace(text, "size: small", "size: large", 1) })
 	h.Run("up", "-f", "files")
 	for _, name := range spokes {
 		require.NotEqual(t, h.hookRuns[name], h.hookRun(name), name)
@@ -103,10 +109,10 @@ func (h *home) runReleased(args ...string) string {
 	return result.Out
 }
 
-func (h *home) editFleet(edit func(string) string) {
-	content, err := os.ReadFile(filepath.Join(h.Dir, "files", "fleet.yaml"))
+func (h *home) edit(file string, edit func(string) string) {
+	content, err := os.ReadFile(filepath.Join(h.Dir, "files", file))
 	require.NoError(h.t, err)
-	h.Write("files/fleet.yaml", edit(string(content)))
+	h.Write("files/"+file, edit(string(content)))
 }
 
 // makeWithReleased creates the home with the released binary. In the end one rollout is complete, and another has
@@ -118,7 +124,7 @@ func (h *home) makeWithReleased() {
 		h.clusters[name] = testenv.Connect(h.t, []byte(h.runReleased("kubeconfig", name)))
 	}
 
-	h.editFleet(func(text string) string {
+	h.edit("fleet.yaml", func(text string) string {
 		return strings.ReplaceAll(text, "revision: first", "revision: second") + trialText
 	})
 	h.runReleased("up", "-f", "files", "--no-wait")

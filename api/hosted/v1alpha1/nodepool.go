@@ -46,6 +46,8 @@ type NodePoolList struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.arch) || self.platform.type != 'PowerVS' || self.arch == 'ppc64le'",fieldPath=".arch",message="must be ppc64le on PowerVS"
 // +kubebuilder:validation:XValidation:rule="self.platform.type != 'None' || !has(self.management) && !has(self.nodeDrainTimeoutSeconds)",fieldPath=".management",message="this and nodeDrainTimeoutSeconds have no effect on the platform None, which has no machines"
+// +kubebuilder:validation:XValidation:rule="self.platform.type != 'None' || !has(self.version) && !has(self.autoScaling)",fieldPath=".version",message="this and autoScaling have no effect on the platform None, which has no machines"
+// +kubebuilder:validation:XValidation:rule="!has(self.autoScaling) || self.replicas == 1",fieldPath=".replicas",message="give either this or autoScaling"
 type NodePoolSpec struct {
 	// ClusterName names a HostedCluster in the same namespace. Example: `power`.
 	// +kubebuilder:validation:MinLength=1
@@ -59,6 +61,17 @@ type NodePoolSpec struct {
 	// +kubebuilder:default=1
 	// +optional
 	Replicas *int32 `json:"replicas,omitempty"`
+
+	// AutoScaling lets a cluster autoscaler choose the number of workers. Use it in place of replicas.
+	// +optional
+	AutoScaling *AutoScaling `json:"autoScaling,omitempty"`
+
+	// Version is the version of the kubelet in the workers' image. Change the two together. If unset, it is the control
+	// plane's version at the time when the workers are replaced. Example: `v1.36.3`.
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^v1\.[0-9]+\.[0-9]+$`
+	// +optional
+	Version string `json:"version,omitempty"`
 
 	// Arch is the workers' architecture. PowerVS has only `ppc64le`.
 	// +kubebuilder:validation:Enum=amd64;arm64;ppc64le;s390x
@@ -89,6 +102,20 @@ type NodePoolSpec struct {
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	NodeDrainTimeoutSeconds *int32 `json:"nodeDrainTimeoutSeconds,omitempty"`
+}
+
+// AutoScaling bounds the number of workers.
+//
+// +kubebuilder:validation:XValidation:rule="self.min <= self.max",fieldPath=".min",message="may not be above max"
+type AutoScaling struct {
+	// Min is the lowest number of workers, and may be 0. Example: `1`.
+	// +kubebuilder:validation:Minimum=0
+	Min int32 `json:"min"`
+
+	// Max is the highest number of workers. Example: `5`.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	Max int32 `json:"max"`
 }
 
 // LabelValue is the value of a label or a taint.
@@ -149,7 +176,7 @@ type NodePoolPlatform struct {
 // +kubebuilder:validation:XValidation:rule="has(self.imageImport) || !has(self.storageType) && !has(self.imageDeletePolicy)",fieldPath=".storageType",message="this and imageDeletePolicy have no effect without imageImport"
 // +kubebuilder:validation:XValidation:rule="!has(self.processors) || self.processorType != 'dedicated' || string(self.processors).matches('^[0-9]+([.]0+)?$')",fieldPath=".processors",message="must be a whole number for dedicated"
 type PowerVSWorkers struct {
-	// SystemType is a type of host that the zone offers. Defaults to the first of s922, s1022 and s1122 that the zone
+	// SystemType is a type of host that the zone offers. Defaults to the first of s1022, s1122 and s922 that the zone
 	// offers.
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:Pattern=`^[a-z][0-9]+$`
@@ -174,7 +201,7 @@ type PowerVSWorkers struct {
 	MemoryGiB int32 `json:"memoryGiB,omitempty"`
 
 	// Image is an existing image in the workspace. It must contain cloud-init, and the kubeadm and kubelet of the
-	// cluster's version. Example: `{name: node}`.
+	// pool's version. Example: `{name: node}`.
 	// +optional
 	Image *PowerVSReference `json:"image,omitempty"`
 
@@ -228,7 +255,7 @@ type NodePoolStatus struct {
 	// +optional
 	ReadyReplicas int32 `json:"readyReplicas"`
 
-	// Version is the most recent Kubernetes version that all workers had at the same time.
+	// Version is that of the oldest kubelet among the workers, as of when they were last all ready.
 	// +optional
 	Version string `json:"version,omitempty"`
 }

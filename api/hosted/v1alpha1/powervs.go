@@ -30,13 +30,13 @@ type PowerVSPlatform struct {
 
 	// Region is the PowerVS region. Example: `dal`.
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:Enum=dal;wdc;tor;mon;sao;lon;mad;syd;tok;osa;che;eu-de;us-south;us-east
+	// +kubebuilder:validation:Enum=dal;wdc;tor;mon;sao;lon;mad;syd;tok;osa;che;in-mum;eu-de;us-south;us-east
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change"
 	Region string `json:"region"`
 
 	// Zone is the workspace's zone. Example: `dal10`.
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="self.matches('^([a-z]{3}[0-9]{2}|eu-de-[0-9]|us-south|us-east)$')",message="is not a PowerVS zone, such as dal10 or eu-de-1"
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([a-z]{3}[0-9]{2}|(eu-de|in-mum)-[0-9]|us-south|us-east)$')",message="is not a PowerVS zone, such as dal10 or eu-de-1"
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change"
 	Zone string `json:"zone"`
 
@@ -51,8 +51,8 @@ type PowerVSPlatform struct {
 	Subnet PowerVSReference `json:"subnet"`
 
 	// VPC is where the cloud controller puts the load balancers of Services.
-	// Example: `{name: power, region: us-south}`.
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change"
+	// Example: `{name: power, region: us-south, subnet: power-1}`.
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.subnet) ? self == oldSelf : self.name == oldSelf.name && self.region == oldSelf.region",message="cannot change"
 	VPC PowerVSVPC `json:"vpc"`
 
 	// KubeCloudControllerCreds names the Secret with the cloud controller's API key. The key is never copied into the
@@ -106,6 +106,7 @@ type PowerVSReference struct {
 // PowerVSVPC identifies an existing VPC.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.zone) || self.zone.startsWith(self.region + '-')",fieldPath=".zone",message="is not in the VPC's region"
+// +kubebuilder:validation:XValidation:rule="has(self.subnet)",fieldPath=".subnet",message="is required; without it no Service gets a load balancer"
 type PowerVSVPC struct {
 	// Name is the VPC's name. Example: `power`.
 	// +kubebuilder:validation:MaxLength=63
@@ -114,7 +115,7 @@ type PowerVSVPC struct {
 
 	// Region is the VPC's region. Example: `us-south`.
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:Enum=us-south;us-east;ca-tor;ca-mon;br-sao;eu-de;eu-gb;eu-es;au-syd;jp-tok;jp-osa;in-che
+	// +kubebuilder:validation:Enum=us-south;us-east;ca-tor;ca-mon;br-sao;eu-de;eu-gb;eu-es;au-syd;jp-tok;jp-osa;in-che;in-mum
 	Region string `json:"region"`
 
 	// Zone is the subnet's zone. Example: `us-south-1`.
@@ -122,7 +123,7 @@ type PowerVSVPC struct {
 	// +optional
 	Zone string `json:"zone,omitempty"`
 
-	// Subnet names the subnet for load balancers. Example: `power-1`.
+	// Subnet names the subnet for load balancers, and is required. Example: `power-1`.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
 	// +optional

@@ -62,7 +62,7 @@ type IBMPowerVSClusterList struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.serviceInstanceID) || self.serviceInstanceID == \"\" || !has(self.serviceInstance) || !has(self.serviceInstance.name) && !has(self.serviceInstance.regex) && (!has(self.serviceInstance.id) || self.serviceInstance.id == self.serviceInstanceID)",fieldPath=".serviceInstanceID",message="give either this or serviceInstance"
 // +kubebuilder:validation:XValidation:rule="!(self.?network.?id.hasValue() || self.?network.?name.hasValue() || self.?network.?regex.hasValue()) || !(self.?dhcpServer.?id.hasValue() || self.?dhcpServer.?name.hasValue())",fieldPath=".dhcpServer",message="a DHCP server has a network of its own, so name either this or network"
-// +kubebuilder:validation:XValidation:rule="self.?transitGateway.?globalRouting.orValue(true) || !has(self.zone) || !has(self.vpc) || ['us-south dal', 'us-south us-south', 'us-east wdc', 'us-east us-east', 'ca-tor tor', 'ca-mon mon', 'br-sao sao', 'eu-de eu-de', 'eu-gb lon', 'eu-es mad', 'au-syd syd', 'jp-tok tok', 'jp-osa osa', 'in-che che'].exists(pair, (self.vpc.region + ' ' + self.zone).startsWith(pair))",fieldPath=".transitGateway.globalRouting",message="cannot be false, since zone is not in the VPC's region"
+// +kubebuilder:validation:XValidation:rule="self.?transitGateway.?globalRouting.orValue(true) || !has(self.zone) || !has(self.vpc) || ['us-south dal', 'us-south us-south', 'us-east wdc', 'us-east us-east', 'ca-tor tor', 'ca-mon mon', 'br-sao sao', 'eu-de eu-de', 'eu-gb lon', 'eu-es mad', 'au-syd syd', 'jp-tok tok', 'jp-osa osa', 'in-che che', 'in-mum in-mum'].exists(pair, (self.vpc.region + ' ' + self.zone).startsWith(pair))",fieldPath=".transitGateway.globalRouting",message="cannot be false, since zone is not in the VPC's region"
 // +kubebuilder:validation:XValidation:rule="!has(self.vpc) || !has(self.vpcSubnets) || self.vpcSubnets.all(subnet, !has(subnet.zone) || subnet.zone.startsWith(self.vpc.region + '-'))",fieldPath=".vpcSubnets",message="each zone must be in the VPC's region"
 // +kubebuilder:validation:XValidation:rule="!has(self.cosInstance)",fieldPath=".cosInstance",message="is not supported: user data goes to the VM directly"
 // +kubebuilder:validation:XValidation:rule="!has(self.ignition)",fieldPath=".ignition",message="is not supported: user data goes to the VM directly"
@@ -81,7 +81,7 @@ type IBMPowerVSClusterSpec struct {
 
 	// Zone is the workspace's zone, such as `dal10`. It is required with create-infra.
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="self.matches('^((dal|wdc|tor|mon|sao|lon|mad|syd|tok|osa|che)[0-9]{2}|eu-de-[0-9]|us-south|us-east)$')",message="is not a PowerVS zone, such as dal10 or eu-de-1"
+	// +kubebuilder:validation:XValidation:rule="self.matches('^((dal|wdc|tor|mon|sao|lon|mad|syd|tok|osa|che)[0-9]{2}|(eu-de|in-mum)-[0-9]|us-south|us-east)$')",message="is not a PowerVS zone, such as dal10 or eu-de-1"
 	// +optional
 	Zone string `json:"zone,omitempty"`
 

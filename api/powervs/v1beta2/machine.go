@@ -74,7 +74,7 @@ type IBMPowerVSMachineSpec struct {
 	// +optional
 	SSHKey string `json:"sshKey,omitempty"`
 
-	// SystemType is a type of host that the zone offers. Defaults to the first of s922, s1022 and s1122 that the zone
+	// SystemType is a type of host that the zone offers. Defaults to the first of s1022, s1122 and s922 that the zone
 	// offers.
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:Pattern=`^([a-z][0-9]+)?$`

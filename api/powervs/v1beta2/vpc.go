@@ -27,7 +27,7 @@ type VPC struct {
 
 	// Region is the VPC's region.
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:Enum=us-south;us-east;ca-tor;ca-mon;br-sao;eu-de;eu-gb;eu-es;au-syd;jp-tok;jp-osa;in-che
+	// +kubebuilder:validation:Enum=us-south;us-east;ca-tor;ca-mon;br-sao;eu-de;eu-gb;eu-es;au-syd;jp-tok;jp-osa;in-che;in-mum
 	Region string `json:"region"`
 }
 

@@ -4,6 +4,9 @@
 {{- if and .Values.domains.hosted (not .Values.domains.powervs) }}
 {{- fail "domains.hosted needs domains.powervs" }}
 {{- end }}
+{{- if and .Values.domains.hosted (semverCompare "<1.32.0-0" .Capabilities.KubeVersion.Version) }}
+{{- fail (print "domains.hosted needs Kubernetes 1.32 or later, and this cluster has " .Capabilities.KubeVersion.Version) }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -41,6 +44,7 @@ spec:
         - --forbid-loopback-sources={{ .Values.forbidLoopbackSources }}
         - --klusterlet-delivery={{ .Values.klusterletDelivery }}
         - {{ print "--image-registry=" .Values.hosted.imageRegistry | toJson }}
+        - {{ print "--image-pull-secret=" .Values.hosted.imagePullSecret | toJson }}
         - {{ print "--cloud-controller-image=" .Values.hosted.cloudControllerImage | toJson }}
         env: {{ toJson .Values.env }}
         envFrom: {{ toJson .Values.envFrom }}

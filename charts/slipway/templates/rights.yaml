@@ -42,4 +42,20 @@ metadata:
   labels: {cluster.x-k8s.io/aggregate-to-manager: "true"}
 rules:
 - {apiGroups: [slipway.dev], resources: [hostedcontrolplanes], verbs: [get, list, watch, update, patch, delete]}
+---
+# The kubeadm bootstrap provider reads the control plane's version for each worker. Its own role is not aggregated.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: slipway-kubeadm-bootstrap}
+rules:
+- {apiGroups: [slipway.dev], resources: [hostedcontrolplanes], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: slipway-kubeadm-bootstrap}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: slipway-kubeadm-bootstrap}
+subjects:
+- kind: ServiceAccount
+  namespace: {{ .Values.hosted.kubeadmBootstrapServiceAccount.namespace | toJson }}
+  name: {{ .Values.hosted.kubeadmBootstrapServiceAccount.name | toJson }}
 {{- end }}

@@ -33,7 +33,7 @@ func hostedSeeds(hosted *hostedv1.HostedCluster, objects []*unstructured.Unstruc
 			continue
 		}
 
-		seeds = append(seeds, sshKey(workers.SSHKey)...)
+		seeds = slices.Concat(seeds, sshKey(workers.SSHKey), systemType(workers.SystemType))
 		switch {
 		case workers.ImageImport != nil:
 			from := workers.ImageImport
@@ -44,7 +44,8 @@ func hostedSeeds(hosted *hostedv1.HostedCluster, objects []*unstructured.Unstruc
 		}
 	}
 	workspace := byID("workspace", platform.ServiceInstanceID, platform.Zone, inWorkspace...)
-	return slices.Concat(seeds, workspace, dnsSeeds(hosted))
+	vpc := prerequisites{{Kind: "vpc", Name: platform.VPC.Name, Place: platform.VPC.Region, Ports: []int64{80, 443}}}
+	return slices.Concat(seeds, workspace, vpc, dnsSeeds(hosted))
 }
 
 // dnsSeeds returns the CIS instance with the cluster's DNS zone. It makes up the IDs that the cluster does not give.

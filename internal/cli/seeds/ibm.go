@@ -33,6 +33,14 @@ func sshKey(name string) prerequisites {
 	return byReference("ssh_key", powervsv1.Reference{Name: name}, "")
 }
 
+// systemType takes a manifest that names a Power9 type to be for an account that may still use those.
+func systemType(name string) prerequisites {
+	if name != "s922" && name != "e980" {
+		return nil
+	}
+	return prerequisites{{Kind: "power9"}}
+}
+
 func bucketObject(region, bucket, object string) ibm.Prerequisite {
 	return ibm.Prerequisite{Kind: "bucket_object", Name: ibm.ObjectName(region, bucket, object)}
 }

@@ -135,7 +135,8 @@ func (all powerVSClusters) machineSeeds(namespace string, spec powervsv1.IBMPowe
 	if !slices.ContainsFunc(all, createsNetwork) {
 		inWorkspace = append(inWorkspace, byReference("network", spec.Network, "")...)
 	}
-	return append(all.workspaceSeeds(namespace, spec.Workspace, inWorkspace...), sshKey(spec.SSHKey)...)
+	workspaces := all.workspaceSeeds(namespace, spec.Workspace, inWorkspace...)
+	return slices.Concat(workspaces, sshKey(spec.SSHKey), systemType(spec.SystemType))
 }
 
 // workspaceSeeds returns the workspace that a machine or an image names, with children in it. If the object names

@@ -60,7 +60,7 @@ var drivers = map[Kind]driver{
 	},
 	Volume: {
 		idleInterval: cloud.IdleInterval,
-		list:         (*View).listDataVolumes,
+		list:         (*View).listVolumes,
 	},
 	VPC: {
 		idleInterval: cloud.DetailInterval,

@@ -45,6 +45,7 @@ var vpcRegions = map[string]string{
 	"che":      "in-che",
 	"dal":      "us-south",
 	"eu-de":    "eu-de",
+	"in-mum":   "in-mum",
 	"lon":      "eu-gb",
 	"mad":      "eu-es",
 	"mon":      "ca-mon",

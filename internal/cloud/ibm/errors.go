@@ -2,6 +2,7 @@ package ibm
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -49,9 +50,20 @@ func readListedError(content json.RawMessage) (message, code string) {
 	return item.Message, strings.Trim(string(item.Code), `"`)
 }
 
+type newResourceKey struct{}
+
+// ForNewResource returns a context for calls about the tags of a resource that was created or tagged a moment ago.
+// The tagging service may forbid those until it knows the resource, so that refusal counts as temporary.
+func ForNewResource(ctx context.Context) context.Context {
+	return context.WithValue(ctx, newResourceKey{}, true)
+}
+
 // isTemporaryRefusal tells a refusal that will pass, as of a network in use, from a lasting one, as of an overlapping
 // address range.
 func isTemporaryRefusal(request *http.Request, status int) bool {
+	if status == http.StatusForbidden {
+		return request.Context().Value(newResourceKey{}) != nil
+	}
 	if request.Method == http.MethodDelete {
 		dhcpServerInUse := status == http.StatusBadRequest && strings.Contains(request.URL.Path, "/services/dhcp/")
 		return status == http.StatusConflict || dhcpServerInUse

@@ -10,6 +10,7 @@ import (
 	"github.com/IBM-Cloud/power-go-client/power/models"
 
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
+	"github.com/slipway-fleet/slipway/internal/cloud"
 )
 
 func (v *View) listNetworks(ctx context.Context, place Place) ([]Resource, error) {
@@ -18,6 +19,19 @@ func (v *View) listNetworks(ctx context.Context, place Place) ([]Resource, error
 	return readPointers(orEmpty(orEmpty(found).Payload).Networks, func(from *models.NetworkReference) Resource {
 		return newResource(from.NetworkID, from.Name, new(string(from.Crn)), stateless, nil)
 	}), err
+}
+
+// networksByName returns the ids of a workspace's networks. All its VMs share the cached result.
+func (v *View) networksByName(ctx context.Context, place Place) (map[string]string, error) {
+	read := func(ctx context.Context) (map[string]string, error) {
+		all, err := v.listNetworks(ctx, place)
+		ids := map[string]string{}
+		for _, network := range all {
+			ids[network.Name] = network.ID
+		}
+		return ids, err
+	}
+	return cloud.Observe(ctx, v.View, place.Parent+"/network ids", cloud.IdleInterval, read)
 }
 
 func (v *View) getNetwork(ctx context.Context, ref Ref) (Resource, error) {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/IBM-Cloud/power-go-client/power/client/datacenters"
 	volumes "github.com/IBM-Cloud/power-go-client/power/client/p_cloud_volumes"
+	"github.com/IBM-Cloud/power-go-client/power/client/workspaces"
+	"github.com/IBM-Cloud/power-go-client/power/models"
 	"github.com/go-openapi/runtime"
 	openapi "github.com/go-openapi/runtime/client"
 	"github.com/go-openapi/strfmt"
@@ -54,16 +56,30 @@ func (v *View) Datacenter(ctx context.Context, zone string) (Datacenter, error) 
 	})
 }
 
-// listDataVolumes leaves out boot volumes, which are deleted with their VMs.
-func (v *View) listDataVolumes(ctx context.Context, place Place) ([]Resource, error) {
+// EdgeRouterState returns the state of a workspace's Power Edge Router, or "" if it has none and gets none.
+func (v *View) EdgeRouterState(ctx context.Context, workspace Ref) (string, error) {
+	key := workspace.ID + "/router"
+	return cloud.Observe(ctx, v.View, key, cloud.DetailInterval, func(ctx context.Context) (string, error) {
+		params := &workspaces.V1WorkspacesGetParams{Context: ctx, WorkspaceID: workspace.ID}
+		found, err := workspaces.New(v.power(Place{Zone: workspace.Zone})).V1WorkspacesGet(params, nil)
+		if err != nil {
+			return "", fmt.Errorf("asking about the workspace's Power Edge Router: %w", unwrapSDK(err))
+		}
+
+		state := text(orEmpty(orEmpty(found.Payload.Details).PowerEdgeRouter).State)
+		if state == "" && found.Payload.Capabilities["power-edge-router"] {
+			return "inactive", nil
+		}
+		return state, nil
+	})
+}
+
+func (v *View) listVolumes(ctx context.Context, place Place) ([]Resource, error) {
 	params := &volumes.PcloudCloudinstancesVolumesGetallParams{Context: ctx, CloudInstanceID: place.Parent}
 	found, err := volumes.New(v.power(place)).PcloudCloudinstancesVolumesGetall(params, nil)
-
-	var all []Resource
-	for _, volume := range orEmpty(orEmpty(found).Payload).Volumes {
-		if volume != nil && !ptr.Deref(volume.Bootable, false) {
-			all = append(all, newResource(volume.VolumeID, volume.Name, nil, volume.State, nil))
-		}
-	}
-	return all, err
+	return readPointers(orEmpty(orEmpty(found).Payload).Volumes, func(from *models.VolumeReference) Resource {
+		volume := newResource(from.VolumeID, from.Name, nil, from.State, nil)
+		volume.Bootable = ptr.Deref(from.Bootable, false)
+		return volume
+	}), err
 }

@@ -82,6 +82,8 @@ type Resource struct {
 	Interfaces []Interface
 	// Settings are a VM's image and size.
 	Settings VMSettings
+	// Bootable is true of a volume that a VM can boot from. That need not be any VM's own disk.
+	Bootable bool
 	// DefaultGroup is a VPC's, CIDR a subnet's, and Rules are a security group's, by id.
 	DefaultGroup, CIDR string
 	Rules              map[string]Rule

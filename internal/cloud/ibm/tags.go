@@ -42,6 +42,9 @@ func (o OwnerTags) String() string {
 	return fmt.Sprintf("%s/%s of the Slipway hub with the id %s", o.Namespace, o.Name, o.HubID)
 }
 
+// IsMixed reports whether a resource shows the tags of more than one owner.
+func (o OwnerTags) IsMixed() bool { return strings.Contains(o.HubID+o.Namespace+o.Name, "+") }
+
 // parseOwnerTags finds the owner in a resource's tags.
 // The tags of two owners, as in the middle of an adoption, are joined, and so equal neither.
 func parseOwnerTags(tags []string) OwnerTags {

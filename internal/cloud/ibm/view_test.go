@@ -126,7 +126,7 @@ func TestPowerVSResourcesAreCreatedReadAndDeleted(t *testing.T) {
 	settings := ibm.VMSettings{
 		Image:         image.ID,
 		Network:       server.Network,
-		SystemType:    "s922",
+		SystemType:    "s1022",
 		ProcessorType: "Shared",
 		Processors:    0.5,
 		MemoryGiB:     4,
@@ -136,7 +136,8 @@ func TestPowerVSResourcesAreCreatedReadAndDeleted(t *testing.T) {
 
 	datacenter, err := a.view().Datacenter(ctx, "dal14")
 	require.NoError(t, err)
-	require.Equal(t, ibm.Datacenter{EdgeRouter: true, Systems: []string{"s1022", "e1080"}}, datacenter)
+	systems := []string{"s1022", "s1122", "e1080", "e1050"}
+	require.Equal(t, ibm.Datacenter{EdgeRouter: true, Systems: systems}, datacenter)
 	job, err := a.view().Job(ctx, workspace.Inside(), "")
 	require.NoError(t, err)
 	require.Equal(t, "completed", job.Message)

@@ -11,7 +11,7 @@ import (
 )
 
 // Interface is a VM's network interface. On a DHCP network it may have no Address.
-type Interface struct{ Network, MAC, Address, ExternalAddress string }
+type Interface struct{ Network, NetworkName, MAC, Address, ExternalAddress string }
 
 func readVM(from *models.PVMInstanceReference) Resource {
 	vm := newResource(from.PvmInstanceID, from.ServerName, new(string(from.Crn)), from.Status, &from.CreationDate)
@@ -32,6 +32,7 @@ func readVM(from *models.PVMInstanceReference) Resource {
 		if network != nil {
 			vm.Interfaces = append(vm.Interfaces, Interface{
 				Network:         network.NetworkID,
+				NetworkName:     network.NetworkName,
 				MAC:             strings.ToLower(network.MacAddress),
 				Address:         network.IPAddress,
 				ExternalAddress: network.ExternalIP,
@@ -44,7 +45,31 @@ func readVM(from *models.PVMInstanceReference) Resource {
 func (v *View) listVMs(ctx context.Context, place Place) ([]Resource, error) {
 	params := &instances.PcloudPvminstancesGetallParams{Context: ctx, CloudInstanceID: place.Parent}
 	found, err := instances.New(v.power(place)).PcloudPvminstancesGetall(params, nil)
-	return readPointers(orEmpty(orEmpty(found).Payload).PvmInstances, readVM), err
+	if err != nil {
+		return nil, err
+	}
+	vms := readPointers(orEmpty(found.Payload).PvmInstances, readVM)
+	for _, vm := range vms {
+		if err := v.addNetworkIDs(ctx, place, vm.Interfaces); err != nil {
+			return nil, err
+		}
+	}
+	return vms, nil
+}
+
+// addNetworkIDs completes interfaces from the list of VMs, which gives their networks only by name.
+func (v *View) addNetworkIDs(ctx context.Context, place Place, interfaces []Interface) error {
+	for i, attached := range interfaces {
+		if attached.Network != "" {
+			continue
+		}
+		networks, err := v.networksByName(ctx, place)
+		if err != nil {
+			return err
+		}
+		interfaces[i].Network = networks[attached.NetworkName]
+	}
+	return nil
 }
 
 func (v *View) getVM(ctx context.Context, ref Ref) (Resource, error) {

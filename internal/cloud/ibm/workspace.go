@@ -33,6 +33,9 @@ func (v *View) getResourceGroup(ctx context.Context, ref Ref) (Resource, error) 
 func readInstance(from *resourcecontrollerv2.ResourceInstance) Resource {
 	instance := newResource(from.GUID, from.Name, from.CRN, from.State, from.CreatedAt)
 	instance.Zone = text(from.RegionID)
+	if instance.State == "inactive" {
+		instance.Phase = Pending // An instance passes through this state while it is created or deleted.
+	}
 	if instance.Phase == Failed {
 		instance.Fault = text(orEmpty(from.LastOperation).Description)
 	}

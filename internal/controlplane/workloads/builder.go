@@ -86,6 +86,9 @@ func (b builder) pod(component string, containers ...corev1.Container) corev1.Po
 	// No component needs access to the management cluster.
 	spec.AutomountServiceAccountToken = new(false)
 	spec.EnableServiceLinks = new(false)
+	if b.PullSecret != "" {
+		spec.ImagePullSecrets = []corev1.LocalObjectReference{{Name: pullSecret}}
+	}
 
 	for _, topologyKey := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
 		spec.TopologySpreadConstraints = append(spec.TopologySpreadConstraints, corev1.TopologySpreadConstraint{

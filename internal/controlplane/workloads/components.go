@@ -96,7 +96,16 @@ func (b builder) apiServer(version string) *appsv1.Deployment {
 	// The binary in the image has this file capability, and cannot be executed without it.
 	pod.Spec.Containers[0].SecurityContext.Capabilities.Add = []corev1.Capability{"NET_BIND_SERVICE"}
 	pod.Spec.Volumes = []corev1.Volume{pods.Scratch("socket")}
-	return b.deployment(version, pod)
+	deployment := b.deployment(version, pod)
+
+	// As a native sidecar, konnectivity keeps its tunnels open until the API server has stopped.
+	spec := &deployment.Spec.Template.Spec
+	for _, sidecar := range spec.Containers[1:] {
+		sidecar.RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
+		spec.InitContainers = append(spec.InitContainers, sidecar)
+	}
+	spec.Containers = spec.Containers[:1]
+	return deployment
 }
 
 // apiClient builds the controller manager or the scheduler.

@@ -1,8 +1,11 @@
 package workloads
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -11,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/slipway-fleet/slipway/internal/controlplane"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
 const (
@@ -87,7 +91,24 @@ func (b builder) deriveFiles(current controlplane.Files, now time.Time) (control
 		// Keep the last API key while its Secret is missing, since only the cloud controller can delete load balancers.
 		files[cloudKeyFile] = append([]byte{}, current[cloudKeyFile]...)
 	}
+	provider := withClusterID(strings.TrimSpace(cloud.Provider), string(current[cloudConfigFile]), b.owner)
 	files[cloudConfigFile] = fmt.Appendf(nil, cloudConfigFormat,
-		mountedPath(controlplane.CloudKubeconfigFile), strings.TrimSpace(cloud.Provider), mountedPath(cloudKeyFile))
+		mountedPath(controlplane.CloudKubeconfigFile), provider, mountedPath(cloudKeyFile))
 	return files, nil
+}
+
+var clusterIDLine = regexp.MustCompile(`(?mi)^[ \t]*clusterID[ \t]*=.*$`)
+
+// withClusterID adds a clusterID to the cloud controller's settings, unless they have one.
+//
+// The cloud controller names its load balancers kube-<clusterID>-..., and deletes every one in the region that starts
+// like that and has no Service in its cluster. So no id may be the start of another: all have one length, and no dash.
+// A cluster keeps the id in its current configuration, since its load balancers would be left behind otherwise.
+func withClusterID(provider, currentConfig string, owner objectmeta.Owner) string {
+	if clusterIDLine.MatchString(provider) {
+		return provider
+	}
+	digest := sha256.Sum256([]byte(owner.HubID + "/" + owner.Namespace + "/" + owner.Name))
+	line := cmp.Or(clusterIDLine.FindString(currentConfig), fmt.Sprintf(`clusterID = "sw%.10x"`, digest))
+	return provider + "\n" + line
 }

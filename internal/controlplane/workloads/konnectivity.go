@@ -35,6 +35,9 @@ func (b builder) konnectivityServer() corev1.Container {
 			"--agent-service-account=" + agentName,
 			"--authentication-audience=" + controlplane.KonnectivityUser,
 			fmt.Sprint("--server-count=", b.replicas()),
+			// Each dial of an agent costs a TokenReview, and six agents would use up the default of five a second.
+			"--kubeconfig-qps=75",
+			"--kubeconfig-burst=150",
 		},
 	}
 }
@@ -77,6 +80,7 @@ func (b builder) konnectivityAgentPod() corev1.PodSpec {
 			"--proxy-server-host=" + b.public.Host,
 			fmt.Sprint("--proxy-server-port=", b.publicAgentPort),
 			"--sync-forever",
+			"--sync-interval=5s",
 			"--ca-cert=/var/run/secrets/kubernetes.io/serviceaccount/ca.crt",
 			"--service-account-token-path=" + tokenDir + "/token",
 		},

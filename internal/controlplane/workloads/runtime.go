@@ -34,6 +34,8 @@ func Kinds() []client.Object {
 type Options struct {
 	// Registry replaces registry.k8s.io.
 	Registry string
+	// PullSecret names a Secret in the manager's namespace, with which the control planes' pods pull their images.
+	PullSecret string
 	// CloudControllerImage replaces the default image of the cloud controller manager.
 	CloudControllerImage string
 }
@@ -74,7 +76,8 @@ func (r *Runtime) watch(ctx context.Context, mgr ctrl.Manager, kind client.Objec
 	}
 
 	changed := func(item any) {
-		if object, ok := item.(client.Object); !ok || object.GetLabels()[Label] != "" {
+		object, ok := item.(client.Object)
+		if !ok || object.GetLabels()[Label] != "" || r.isPullSecret(object) {
 			r.Notify()
 		}
 	}

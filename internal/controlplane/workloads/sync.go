@@ -3,6 +3,7 @@ package workloads
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -42,7 +43,14 @@ func (s *controlPlaneSync) run(ctx context.Context) (controlplane.State, error) 
 	if err := s.ensureFiles(ctx); err != nil {
 		return controlplane.State{}, err
 	}
+	pullProblem, err := s.copyPullSecret(ctx)
+	if err != nil {
+		return controlplane.State{}, err
+	}
 	pending, err := s.rollOut(ctx, version)
+	if problem, ok := errors.AsType[*notServingError](err); ok {
+		problem.message = cmp.Or(pullProblem, problem.message)
+	}
 	if err != nil {
 		return controlplane.State{}, err
 	}
@@ -59,7 +67,7 @@ func (s *controlPlaneSync) run(ctx context.Context) (controlplane.State, error) 
 	state := s.build.public
 	state.Instance = instance
 	state.Version = s.rolledOutVersion()
-	state.Pending = cmp.Or(refusal, pending)
+	state.Pending = cmp.Or(refusal, pullProblem, pending)
 	state.Failed = refusal != ""
 	return state, nil
 }

@@ -176,9 +176,12 @@ func (a agent) join(ctx context.Context) error {
 			"waiting for the cluster to have a node on which its agent can run").CheckAfter(Recheck)
 	}
 	if err := a.awaitOperator(ctx, running); err != nil {
-		return err
+		return a.explainPending(ctx, err)
 	}
-	return awaitConnection(a.Managed)
+	if err := awaitConnection(a.Managed); err != nil {
+		return a.explainPending(ctx, err)
+	}
+	return nil
 }
 
 // ensureKlusterlet installs the Klusterlet, or checks the one of an adopted cluster, and returns its current state.

@@ -10,7 +10,13 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/version"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
 	"sigs.k8s.io/yaml"
 
 	"github.com/slipway-fleet/slipway/internal/cli/manifest"
@@ -55,6 +61,39 @@ func TestAnAPIServerWouldAcceptEachCRD(t *testing.T) {
 		require.NoError(t, convert(crd, &internal, nil))
 		for _, problem := range validation.ValidateCustomResourceDefinition(t.Context(), &internal) {
 			t.Errorf("%s: %s: %s", crd.Name, problem.Field, problem.Detail)
+		}
+	}
+}
+
+// An API server takes a feature of CEL in a new rule one release after the one that has added it.
+func TestTheOldestSupportedKubernetesCompilesEachRule(t *testing.T) {
+	loaded, err := crds.Own()
+	require.NoError(t, err)
+	for _, crd := range loaded {
+		oldest := uint(29)
+		if crd.Spec.Group == "slipway.dev" {
+			oldest = 32
+		}
+		available := environment.MustBaseEnvSet(version.MajorMinor(1, oldest-1))
+
+		for _, served := range crd.Spec.Versions {
+			var internal apiextensions.JSONSchemaProps
+			convert := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps
+			require.NoError(t, convert(served.Schema.OpenAPIV3Schema, &internal, nil))
+			root, err := structuralschema.NewStructural(&internal)
+			require.NoError(t, err)
+
+			visitor := structuralschema.Visitor{Structural: func(node *structuralschema.Structural) bool {
+				declared := model.SchemaDeclType(node, node == root)
+				asNew := cel.NewExpressionsEnvLoader()
+				rules, err := cel.Compile(node, declared, celconfig.PerCallLimit, available, asNew)
+				require.NoError(t, err, crd.Name)
+				for _, rule := range rules {
+					require.Nil(t, rule.Error, crd.Name)
+				}
+				return false
+			}}
+			visitor.Visit(root)
 		}
 	}
 }

@@ -106,7 +106,7 @@ func problemOf(pod *corev1.Pod) string {
 		}
 	}
 
-	for _, container := range pod.Status.ContainerStatuses {
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		terminated := container.LastTerminationState.Terminated
 		if terminated != nil && !container.Ready {
 			lines := strings.Split(strings.TrimSpace(terminated.Message), "\n")

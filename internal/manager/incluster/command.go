@@ -82,6 +82,8 @@ func parseFlags(args []string) (settings, error) {
 		"refuse to fetch add-ons from the pod's own loopback")
 	flags.BoolVar(&s.klusterlet, "klusterlet-delivery", true, "let a fleet choose Klusterlet delivery")
 	flags.StringVar(&s.images.Registry, "image-registry", "", "mirror of registry.k8s.io, for hosted control planes")
+	flags.StringVar(&s.images.PullSecret, "image-pull-secret", "",
+		"Secret in slipway-system with which hosted control planes pull their images")
 	flags.StringVar(&s.images.CloudControllerImage, "cloud-controller-image", "",
 		"image of IBM's cloud controller manager, in the place of the default")
 	flags.BoolVar(&s.printVersion, "version", false, "print the version")

@@ -126,6 +126,12 @@ func (a *account) erase(r *resource) {
 		a.erase(other)
 	}
 
+	// A VM's boot volume outlives it for a moment.
+	isBootVolume := func(other *resource) bool { return other.Kind == kindVolume && other.Address == r.ID }
+	for _, disk := range a.all(isBootVolume) {
+		a.startDeletion(disk)
+	}
+
 	a.transition(r, stateRemoved, "")
 	if r.Kind != kindWorkspace {
 		a.Resources = slices.DeleteFunc(a.Resources, func(other *resource) bool { return other == r })

@@ -65,10 +65,10 @@ func (s *Service) dispatch(c *call, handle handler) reply {
 
 func (c *call) query(name string) string { return c.URL.Query().Get(name) }
 
-// queryInt returns 0 for a parameter that is absent or not a number.
+// queryInt returns 0 for a parameter that is absent, negative or not a number.
 func (c *call) queryInt(name string) int {
 	value, _ := strconv.Atoi(c.query(name))
-	return value
+	return max(value, 0)
 }
 
 // region returns the region whose endpoint was called.

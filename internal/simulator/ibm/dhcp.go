@@ -61,6 +61,9 @@ func createDHCPServer(c *call, workspace *resource) reply {
 	if !dhcpName.MatchString(body.Name) {
 		return c.invalid("the name of a DHCP server may hold only letters, digits and dashes")
 	}
+	if c.routerState(workspace) != "active" {
+		return c.fail(http.StatusInternalServerError, "", "the network could not be created")
+	}
 
 	server := &resource{Kind: kindDHCP, Name: body.Name, Place: workspace.Place, Parent: workspace.ID}
 	if refusal := c.addWithinQuota(server); refusal.failed() {
@@ -71,6 +74,9 @@ func createDHCPServer(c *call, workspace *resource) reply {
 }
 
 func deleteDHCPServer(c *call, server *resource) reply {
+	if message := c.behavior.Failing["dhcp_deletion"]; message != "" {
+		return c.invalid("%s", message)
+	}
 	if user := c.userOf(server.Address); user != nil {
 		return c.invalid("the network of the DHCP server still has the instance %s attached", user.Name)
 	}

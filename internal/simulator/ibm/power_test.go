@@ -36,7 +36,7 @@ func vmNamed(name string) object {
 	return with(onNetwork("space-network"), object{
 		"serverName":  name,
 		"imageID":     "space-image",
-		"sysType":     "s922",
+		"sysType":     "s1022",
 		"procType":    "shared",
 		"processors":  0.25,
 		"memory":      2,
@@ -97,7 +97,8 @@ func TestWhichVMsAreRefused(t *testing.T) {
 		{object{"procType": "dedicated", "processors": 1.5}, "is not a valid size"},
 		{object{"procType": "Shared"}, "is not a valid size"},
 		{object{"memory": 1}, "is not a valid size"},
-		{object{"sysType": "s1022"}, "the system type s1022 is not available"},
+		{object{"sysType": "e1180"}, "the system type e1180 is not available"},
+		{object{"sysType": "s922"}, "the system type s922 is not available"},
 		{object{"keyPairName": "none"}, "the SSH key none does not exist"},
 		{object{"userData": make([]byte, 63<<10+1)}, "larger than 63 KB"},
 		{object{"networks": nil}, "a network is required"},

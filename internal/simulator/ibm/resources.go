@@ -21,26 +21,28 @@ const (
 	kindResourceGroup = "resource_group"
 	kindWorkspace     = "workspace"
 	kindSSHKey        = "ssh_key"
-	kindBucketObject  = "bucket_object"
-	kindNetwork       = "network"
-	kindDHCP          = "dhcp_server"
-	kindImage         = "image"
-	kindJob           = "job"
-	kindVM            = "instance"
-	kindVolume        = "volume"
-	kindVPC           = "vpc"
-	kindPrefix        = "address_prefix"
-	kindSubnet        = "subnet"
-	kindGroup         = "security_group"
-	kindRule          = "security_group_rule"
-	kindBalancer      = "load_balancer"
-	kindPool          = "load_balancer_pool"
-	kindMember        = "load_balancer_member"
-	kindGateway       = "transit_gateway"
-	kindConnection    = "connection"
-	kindCIS           = "cis_instance"
-	kindZone          = "dns_zone"
-	kindRecord        = "dns_record"
+	// kindPower9 is the right to create VMs on Power9 systems, which only earlier customers have.
+	kindPower9       = "power9"
+	kindBucketObject = "bucket_object"
+	kindNetwork      = "network"
+	kindDHCP         = "dhcp_server"
+	kindImage        = "image"
+	kindJob          = "job"
+	kindVM           = "instance"
+	kindVolume       = "volume"
+	kindVPC          = "vpc"
+	kindPrefix       = "address_prefix"
+	kindSubnet       = "subnet"
+	kindGroup        = "security_group"
+	kindRule         = "security_group_rule"
+	kindBalancer     = "load_balancer"
+	kindPool         = "load_balancer_pool"
+	kindMember       = "load_balancer_member"
+	kindGateway      = "transit_gateway"
+	kindConnection   = "connection"
+	kindCIS          = "cis_instance"
+	kindZone         = "dns_zone"
+	kindRecord       = "dns_record"
 )
 
 // kindInfo is the service of a kind, and that service's names for its states.
@@ -51,7 +53,7 @@ var kinds = map[string]kindInfo{
 	kindResourceGroup: {service: serviceController, ready: "ACTIVE"},
 	kindWorkspace:     {serviceController, "provisioning", "active", "failed", "pending_removal"},
 	kindNetwork:       {service: servicePower},
-	kindVolume:        {service: servicePower, ready: "available"},
+	kindVolume:        {service: servicePower, ready: "available", deleting: "available"},
 	kindDHCP:          {servicePower, "BUILD", "ACTIVE", "ERROR", "ACTIVE"},
 	kindImage:         {servicePower, "queued", "active", "failed", "deleting"},
 	kindJob:           {servicePower, "running", "completed", "failed", "running"},
@@ -97,8 +99,13 @@ type resource struct {
 	Fault string    `json:"fault,omitempty"`
 
 	Tags []string `json:"tags,omitempty"`
+	// FormerTags are shown until Behavior.TagLag after TaggedAt.
+	FormerTags []string  `json:"formerTags,omitempty"`
+	TaggedAt   time.Time `json:"taggedAt,omitzero"`
+	// Bootable is true of a volume that a VM can boot from.
+	Bootable bool `json:"bootable,omitempty"`
 	// Address is the IP address of a VM or a member, the CIDR of a subnet or a prefix, the content of a DNS record,
-	// the id of a DHCP server's network, or the CRN that a connection leads to.
+	// the id of a DHCP server's network or of a boot volume's VM, or the CRN that a connection leads to.
 	Address string `json:"address,omitempty"`
 	// Cluster is the API server URL of the hosted cluster that a VM joins, or whose Service a load balancer is for.
 	Cluster string `json:"guest,omitempty"`

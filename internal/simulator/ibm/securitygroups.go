@@ -15,7 +15,7 @@ var securityGroupRoutes = []route{
 	{"GET", "/v1/security_groups", listInRegion("security_groups", kindGroup, describeGroup)},
 	{"POST", "/v1/security_groups", createGroup},
 	{"GET", groupPath, withResource(kindGroup, show(describeGroup))},
-	{"DELETE", groupPath, withResource(kindGroup, deleteUnused(http.StatusNoContent))},
+	{"DELETE", groupPath, withResource(kindGroup, deleteGroup)},
 	{"POST", groupPath + "/rules", withResource(kindGroup, createRule)},
 	{"DELETE", rulePath, withChild(kindGroup, kindRule, deleteUnused(http.StatusNoContent))},
 }
@@ -51,6 +51,13 @@ func createGroup(c *call) reply {
 		Uses:   []string{body.VPC.ID},
 	}
 	return create(c, http.StatusCreated, group, describeGroup)
+}
+
+func deleteGroup(c *call, group *resource) reply {
+	if group.Implicit {
+		return c.fail(http.StatusConflict, "security_group_vpc_default", "a VPC's default group cannot be deleted")
+	}
+	return deleteUnused(http.StatusNoContent)(c, group)
 }
 
 type ruleDocument struct {

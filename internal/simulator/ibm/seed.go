@@ -15,6 +15,8 @@ type Prerequisite struct {
 	Address string `json:"address,omitempty"`
 	// Ports are those of a load balancer's listeners, or those that a VPC's default security group has open.
 	Ports []int64 `json:"ports,omitempty"`
+	// Bootable is for a volume.
+	Bootable bool `json:"bootable,omitempty"`
 	// Children are the resources inside this one.
 	Children []Prerequisite `json:"holds,omitempty"`
 }
@@ -53,13 +55,14 @@ func (a *account) seed(parent *resource, prerequisites []Prerequisite) {
 // addSeeded adds a prerequisite, and the resources that come with one of its kind.
 func (a *account) addSeeded(parent *resource, wanted Prerequisite) *resource {
 	r := a.add(&resource{
-		Kind:    wanted.Kind,
-		ID:      wanted.ID,
-		Name:    cmp.Or(wanted.Name, wanted.ID),
-		Place:   cmp.Or(wanted.Place, parent.Place, zones[0]),
-		Parent:  parent.ID,
-		Address: wanted.Address,
-		Seeded:  true,
+		Kind:     wanted.Kind,
+		ID:       wanted.ID,
+		Name:     cmp.Or(wanted.Name, wanted.ID),
+		Place:    cmp.Or(wanted.Place, parent.Place, zones[0]),
+		Parent:   parent.ID,
+		Address:  wanted.Address,
+		Bootable: wanted.Bootable,
+		Seeded:   true,
 	})
 	switch r.Kind {
 	case kindBalancer:

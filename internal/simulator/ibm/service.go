@@ -39,11 +39,19 @@ type state struct {
 type Behavior struct {
 	// Lag is how long each change of state takes, and ListLag how long a new resource is missing from lists.
 	Lag, ListLag time.Duration
-	// Frozen holds the kinds whose state does not change. The kind "lease" withholds DHCP leases.
+	// TagLag is how long a change of tags does not show, and how long the tagging service does not know a new resource.
+	TagLag time.Duration
+	// Frozen holds the kinds whose state does not change. The kind "lease" withholds DHCP leases, and the kind "router"
+	// keeps a workspace's Power Edge Router from becoming active.
 	Frozen map[string]bool
 	// Failing holds the kinds whose creation fails, each with the service's message.
 	// The kind "cancellation" has an import create its image although it is cancelled.
+	// The kind "dhcp_deletion" refuses to delete DHCP servers.
 	Failing map[string]string
+	// Router, if set, is the state of each workspace's Power Edge Router, or "absent".
+	Router string
+	// ListsDHCPServersAsVMs shows each DHCP server among its workspace's VMs, which it may be.
+	ListsDHCPServersAsVMs bool
 	// Quotas cap how many resources of a kind there may be in one place.
 	Quotas map[string]int
 	// Forbidden holds the CRNs of the CIS instances that no API key may use.
@@ -132,6 +140,7 @@ var servicePrefixes = []struct{ prefix, service string }{
 	{"/v3/tags", serviceTagging},
 	{"/pcloud/", servicePower},
 	{"/v1/datacenters", servicePower},
+	{"/v1/workspaces", servicePower},
 	{"/v1/transit_gateways", serviceTransit},
 	{"/v1/crn:", serviceCIS},
 	{"/v1/", serviceVPC},

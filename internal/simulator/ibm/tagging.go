@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 var taggingRoutes = []route{
@@ -28,10 +29,31 @@ func withoutTags(existing, given []string) []string {
 	return slices.DeleteFunc(slices.Clone(existing), func(tag string) bool { return slices.Contains(given, tag) })
 }
 
+func (a *account) isTooNewToTag(r *resource) bool {
+	return !r.Seeded && time.Since(r.Created) < a.behavior.TagLag
+}
+
+// setTags starts the lag anew only if the last change has shown.
+func (a *account) setTags(r *resource, tags []string) {
+	if time.Since(r.TaggedAt) >= a.behavior.TagLag {
+		r.FormerTags = r.Tags
+		r.TaggedAt = time.Now()
+	}
+	r.Tags = tags
+	a.changed = true
+}
+
 // listTags replies with an empty list for a CRN that it does not know.
 func listTags(c *call) reply {
 	var tags []string
-	if r := c.byCRN(c.query("attached_to")); r != nil {
+	r := c.byCRN(c.query("attached_to"))
+	switch {
+	case r == nil:
+	case c.isTooNewToTag(r):
+		return c.fail(http.StatusForbidden, "forbidden", "the caller may not read the resource")
+	case time.Since(r.TaggedAt) < c.behavior.TagLag:
+		tags = r.FormerTags
+	default:
 		tags = r.Tags
 	}
 	offset := c.queryInt("offset")
@@ -70,10 +92,9 @@ func changeTags(change func(existing, given []string) []string) handler {
 
 		for i, named := range body.Resources {
 			r := c.byCRN(named.CRN)
-			body.Resources[i].IsError = r == nil
-			if r != nil {
-				r.Tags = change(r.Tags, body.Tags)
-				c.changed = true
+			body.Resources[i].IsError = r == nil || c.isTooNewToTag(r)
+			if !body.Resources[i].IsError {
+				c.setTags(r, change(r.Tags, body.Tags))
 			}
 		}
 		return jsonReply(http.StatusOK, map[string][]taggedResource{"results": body.Resources})

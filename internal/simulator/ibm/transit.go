@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,6 +23,12 @@ var transitRoutes = []route{
 	{"GET", connectionPath, withChild(kindGateway, kindConnection, show(describeConnection))},
 	{"DELETE", connectionPath, withChild(kindGateway, kindConnection, deleteUnused(http.StatusNoContent))},
 }
+
+// maxGateways is the limit for an account. That for a region is in Behavior.Quotas.
+const maxGateways = 10
+
+// maxConnections holds how many networks of each kind a gateway takes.
+var maxConnections = map[string]int{kindWorkspace: 5, kindVPC: 10}
 
 var transitName = regexp.MustCompile(`^[a-zA-Z]([-_a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$`)
 
@@ -45,6 +52,8 @@ func createGateway(c *call) reply {
 		return c.invalid("a gateway needs a valid name, a location and a resource group")
 	case c.byName(kindGateway, "", body.Name) != nil:
 		return c.fail(http.StatusConflict, "name_in_use", "the name %s is in use", body.Name)
+	case len(c.children(kindGateway, "")) >= maxGateways:
+		return c.invalid("an account can have at most %d gateways", maxGateways)
 	}
 
 	gateway := &resource{Kind: kindGateway, Name: body.Name, Place: body.Location}
@@ -80,17 +89,43 @@ var localZonePrefixes = map[string]string{
 	"eu-es":    "mad",
 	"eu-gb":    "lon",
 	"in-che":   "che",
+	"in-mum":   "in-mum",
 	"jp-osa":   "osa",
 	"jp-tok":   "tok",
 	"us-east":  "wdc",
 	"us-south": "dal",
 }
 
-// reaches reports whether a gateway's routing reaches a region or a zone.
-func reaches(gateway *resource, place string) bool {
+func isGlobal(gateway *resource) bool {
 	request := gatewayRequest{Global: true} // A seeded gateway has no request, and is global.
 	_ = json.Unmarshal(gateway.Request, &request)
-	return request.Global || place == gateway.Place || strings.HasPrefix(place, localZonePrefixes[gateway.Place])
+	return request.Global
+}
+
+// reaches reports whether a gateway's routing reaches a region or a zone.
+func reaches(gateway *resource, place string) bool {
+	return isGlobal(gateway) || place == gateway.Place || strings.HasPrefix(place, localZonePrefixes[gateway.Place])
+}
+
+// checkMayConnect applies the limits on a gateway's connections.
+func (c *call) checkMayConnect(gateway, network *resource) reply {
+	ofKind := slices.DeleteFunc(c.children(kindConnection, gateway.ID), func(connection *resource) bool {
+		other := c.byCRN(connection.Address)
+		return other == nil || other.Kind != network.Kind
+	})
+	toGlobalGateway := c.first(func(r *resource) bool {
+		return r.Kind == kindConnection && r.Address == c.crn(network) && isGlobal(c.byID(kindGateway, r.Parent))
+	})
+	switch {
+	case len(ofKind) >= maxConnections[network.Kind]:
+		return c.invalid("a gateway takes at most %d connections of this type", maxConnections[network.Kind])
+	case network.Kind != kindWorkspace:
+	case c.routerState(network) != "active":
+		return c.invalid("the network %s was not found", network.ID)
+	case isGlobal(gateway) && toGlobalGateway != nil:
+		return c.invalid("the workspace is connected to a global gateway already")
+	}
+	return reply{}
 }
 
 func createConnection(c *call, gateway *resource) reply {
@@ -108,6 +143,9 @@ func createConnection(c *call, gateway *resource) reply {
 		return c.fail(http.StatusConflict, "not_ready", "the gateway or the network is not ready")
 	case !reaches(gateway, network.Place):
 		return c.invalid("a gateway with local routing cannot reach %s", network.Place)
+	}
+	if refusal := c.checkMayConnect(gateway, network); refusal.failed() {
+		return refusal
 	}
 
 	connection := &resource{

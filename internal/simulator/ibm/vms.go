@@ -14,7 +14,7 @@ import (
 const vmsPath = workspacePath + "/pvm-instances"
 
 var vmRoutes = []route{
-	{"GET", vmsPath, listInWorkspace("pvmInstances", kindVM, describeVM)},
+	{"GET", vmsPath, withWorkspace(listVMs)},
 	{"POST", vmsPath, withWorkspace(createVM)},
 	{"GET", vmsPath + "/{instance}", withWorkspaceChild(kindVM, show(describeVM))},
 	{"DELETE", vmsPath + "/{instance}", withWorkspaceChild(kindVM, deleteUnused(http.StatusOK))},
@@ -68,15 +68,33 @@ func describeVM(c *call, vm *resource) vmDocument {
 	}
 
 	for _, id := range vm.Uses {
-		if c.byID(kindNetwork, id) == nil {
+		network := c.byID(kindNetwork, id)
+		if network == nil {
 			continue
 		}
-		attached := map[string]string{"networkID": id, "macAddress": macOf(vm)}
+		attached := map[string]string{"networkID": id, "networkName": network.Name, "macAddress": macOf(vm)}
 		// On a DHCP network, only the server's leases show the address.
 		if !c.hasDHCPServer(id) {
 			attached["ipAddress"] = vm.Address
 		}
 		document.Networks = append(document.Networks, attached)
+	}
+	return document
+}
+
+func listVMs(c *call, workspace *resource) reply {
+	vms := c.children(kindVM, workspace.ID)
+	if c.behavior.ListsDHCPServersAsVMs {
+		vms = append(vms, c.children(kindDHCP, workspace.ID)...)
+	}
+	return listReply(c, "pvmInstances", vms, describeListedVM)
+}
+
+// describeListedVM gives a VM's networks only by name, as the real list does.
+func describeListedVM(c *call, vm *resource) vmDocument {
+	document := describeVM(c, vm)
+	for _, attached := range document.Networks {
+		delete(attached, "networkID")
 	}
 	return document
 }
@@ -109,7 +127,7 @@ func (v vmRequest) validate(c *call, workspace *resource) reply {
 	case !v.hasValidSize():
 		return c.invalid("%v %s processors with %v GB of memory is not a valid size",
 			v.Processors, v.ProcType, v.Memory)
-	case !slices.Contains(systemTypesOf(workspace.Place), v.SysType):
+	case !c.mayUseSystemType(workspace.Place, v.SysType):
 		return c.invalid("the system type %s is not available", v.SysType)
 	case v.KeyPairName != "" && c.byName(kindSSHKey, "", v.KeyPairName) == nil:
 		return c.invalid("the SSH key %s does not exist", v.KeyPairName)
@@ -121,6 +139,11 @@ func (v vmRequest) validate(c *call, workspace *resource) reply {
 		return c.fail(http.StatusConflict, "", "the server name %s is in use", v.ServerName)
 	}
 	return reply{}
+}
+
+func (a *account) mayUseSystemType(zone, systemType string) bool {
+	isClosed := slices.Contains(power9Types, systemType) && len(a.children(kindPower9, "")) == 0
+	return slices.Contains(systemTypesOf(zone), systemType) && !isClosed
 }
 
 func createVM(c *call, workspace *resource) reply {
@@ -152,6 +175,15 @@ func createVM(c *call, workspace *resource) reply {
 	if refusal := c.addWithinQuota(vm); refusal.failed() {
 		return refusal
 	}
+	c.add(&resource{
+		Kind:     kindVolume,
+		Name:     vm.Name + "-boot",
+		Place:    vm.Place,
+		Parent:   vm.Parent,
+		Address:  vm.ID,
+		Bootable: true,
+		Implicit: true,
+	})
 	return jsonReply(http.StatusCreated, []vmDocument{describeVM(c, vm)})
 }
 

@@ -547,6 +547,7 @@ spec:
                     - jp-tok
                     - jp-osa
                     - in-che
+                    - in-mum
                     maxLength: 16
                     type: string
                 required:
@@ -886,7 +887,7 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: is not a PowerVS zone, such as dal10 or eu-de-1
-                  rule: self.matches('^((dal|wdc|tor|mon|sao|lon|mad|syd|tok|osa|che)[0-9]{2}|eu-de-[0-9]|us-south|us-east)$')
+                  rule: self.matches('^((dal|wdc|tor|mon|sao|lon|mad|syd|tok|osa|che)[0-9]{2}|(eu-de|in-mum)-[0-9]|us-south|us-east)$')
             type: object
             x-kubernetes-validations:
             - fieldPath: .serviceInstanceID
@@ -907,8 +908,8 @@ spec:
                 || !has(self.vpc) || ['us-south dal', 'us-south us-south', 'us-east
                 wdc', 'us-east us-east', 'ca-tor tor', 'ca-mon mon', 'br-sao sao',
                 'eu-de eu-de', 'eu-gb lon', 'eu-es mad', 'au-syd syd', 'jp-tok tok',
-                'jp-osa osa', 'in-che che'].exists(pair, (self.vpc.region + ' ' +
-                self.zone).startsWith(pair))
+                'jp-osa osa', 'in-che che', 'in-mum in-mum'].exists(pair, (self.vpc.region
+                + ' ' + self.zone).startsWith(pair))
             - fieldPath: .vpcSubnets
               message: each zone must be in the VPC's region
               rule: '!has(self.vpc) || !has(self.vpcSubnets) || self.vpcSubnets.all(subnet,

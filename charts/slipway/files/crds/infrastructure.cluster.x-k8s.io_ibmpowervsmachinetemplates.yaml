@@ -214,7 +214,7 @@ spec:
                         type: string
                       systemType:
                         description: |-
-                          SystemType is a type of host that the zone offers. Defaults to the first of s922, s1022 and s1122 that the zone
+                          SystemType is a type of host that the zone offers. Defaults to the first of s1022, s1122 and s922 that the zone
                           offers.
                         maxLength: 16
                         pattern: ^([a-z][0-9]+)?$

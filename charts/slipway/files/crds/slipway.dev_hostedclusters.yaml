@@ -274,6 +274,7 @@ spec:
                         - tok
                         - osa
                         - che
+                        - in-mum
                         - eu-de
                         - us-south
                         - us-east
@@ -338,7 +339,7 @@ spec:
                       vpc:
                         description: |-
                           VPC is where the cloud controller puts the load balancers of Services.
-                          Example: `{name: power, region: us-south}`.
+                          Example: `{name: power, region: us-south, subnet: power-1}`.
                         properties:
                           name:
                             description: 'Name is the VPC''s name. Example: `power`.'
@@ -360,11 +361,12 @@ spec:
                             - jp-tok
                             - jp-osa
                             - in-che
+                            - in-mum
                             maxLength: 16
                             type: string
                           subnet:
-                            description: 'Subnet names the subnet for load balancers.
-                              Example: `power-1`.'
+                            description: 'Subnet names the subnet for load balancers,
+                              and is required. Example: `power-1`.'
                             maxLength: 63
                             pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                             type: string
@@ -378,18 +380,23 @@ spec:
                         type: object
                         x-kubernetes-validations:
                         - message: cannot change
-                          rule: self == oldSelf
+                          rule: 'has(oldSelf.subnet) ? self == oldSelf : self.name
+                            == oldSelf.name && self.region == oldSelf.region'
                         - fieldPath: .zone
                           message: is not in the VPC's region
                           rule: '!has(self.zone) || self.zone.startsWith(self.region
                             + ''-'')'
+                        - fieldPath: .subnet
+                          message: is required; without it no Service gets a load
+                            balancer
+                          rule: has(self.subnet)
                       zone:
                         description: 'Zone is the workspace''s zone. Example: `dal10`.'
                         maxLength: 16
                         type: string
                         x-kubernetes-validations:
                         - message: is not a PowerVS zone, such as dal10 or eu-de-1
-                          rule: self.matches('^([a-z]{3}[0-9]{2}|eu-de-[0-9]|us-south|us-east)$')
+                          rule: self.matches('^([a-z]{3}[0-9]{2}|(eu-de|in-mum)-[0-9]|us-south|us-east)$')
                         - message: cannot change
                           rule: self == oldSelf
                     required:

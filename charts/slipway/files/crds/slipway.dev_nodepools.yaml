@@ -70,6 +70,30 @@ spec:
                 - ppc64le
                 - s390x
                 type: string
+              autoScaling:
+                description: AutoScaling lets a cluster autoscaler choose the number
+                  of workers. Use it in place of replicas.
+                properties:
+                  max:
+                    description: 'Max is the highest number of workers. Example: `5`.'
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  min:
+                    description: 'Min is the lowest number of workers, and may be
+                      0. Example: `1`.'
+                    format: int32
+                    minimum: 0
+                    type: integer
+                required:
+                - max
+                - min
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .min
+                  message: may not be above max
+                  rule: self.min <= self.max
               clusterName:
                 description: 'ClusterName names a HostedCluster in the same namespace.
                   Example: `power`.'
@@ -133,7 +157,7 @@ spec:
                       image:
                         description: |-
                           Image is an existing image in the workspace. It must contain cloud-init, and the kubeadm and kubelet of the
-                          cluster's version. Example: `{name: node}`.
+                          pool's version. Example: `{name: node}`.
                         properties:
                           id:
                             description: 'ID is the resource''s ID. Example: `6f3a0d2e-1b7c-4c55-9a41-0d6e2f8b9c10`.'
@@ -225,7 +249,7 @@ spec:
                         type: string
                       systemType:
                         description: |-
-                          SystemType is a type of host that the zone offers. Defaults to the first of s922, s1022 and s1122 that the zone
+                          SystemType is a type of host that the zone offers. Defaults to the first of s1022, s1122 and s922 that the zone
                           offers.
                         maxLength: 16
                         pattern: ^[a-z][0-9]+$
@@ -300,6 +324,13 @@ spec:
                 maxItems: 50
                 type: array
                 x-kubernetes-list-type: atomic
+              version:
+                description: |-
+                  Version is the version of the kubelet in the workers' image. Change the two together. If unset, it is the control
+                  plane's version at the time when the workers are replaced. Example: `v1.36.3`.
+                maxLength: 32
+                pattern: ^v1\.[0-9]+\.[0-9]+$
+                type: string
             required:
             - clusterName
             - platform
@@ -313,6 +344,13 @@ spec:
               message: this and nodeDrainTimeoutSeconds have no effect on the platform
                 None, which has no machines
               rule: self.platform.type != 'None' || !has(self.management) && !has(self.nodeDrainTimeoutSeconds)
+            - fieldPath: .version
+              message: this and autoScaling have no effect on the platform None, which
+                has no machines
+              rule: self.platform.type != 'None' || !has(self.version) && !has(self.autoScaling)
+            - fieldPath: .replicas
+              message: give either this or autoScaling
+              rule: '!has(self.autoScaling) || self.replicas == 1'
           status:
             description: Status reports the pool.
             properties:
@@ -397,8 +435,8 @@ spec:
                 format: int32
                 type: integer
               version:
-                description: Version is the most recent Kubernetes version that all
-                  workers had at the same time.
+                description: Version is that of the oldest kubelet among the workers,
+                  as of when they were last all ready.
                 type: string
             type: object
         required:

@@ -138,7 +138,7 @@ func (r *reconciler) sync(ctx context.Context, hosted *hostedv1.HostedCluster) (
 	}
 	recheck, ingressErr := r.syncIngress(ctx, hosted, parts.ControlPlane)
 	outcome.After = recheck
-	return outcome, lifecycle.WorstError(statusErr, ingressErr)
+	return outcome, lifecycle.WorstError(statusErr, ingressErr, rules.CheckVPC(hosted.Spec.Platform.PowerVS.VPC))
 }
 
 // syncIngress returns when to check the DNS zone again.

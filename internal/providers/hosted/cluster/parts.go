@@ -167,7 +167,7 @@ func (r *reconciler) mutateCluster(hosted *hostedv1.HostedCluster, parts rules.P
 }
 
 // cloudController returns the settings of IBM's cloud controller, or nil on the platform None.
-// The CRD allows no line break or quote in any of the values.
+// The runtime adds the clusterID. The CRD allows no line break or quote in any of the values.
 func cloudController(hosted *hostedv1.HostedCluster) *hostedv1.CloudController {
 	platform := hosted.Spec.Platform.PowerVS
 	if platform == nil {
@@ -178,7 +178,6 @@ func cloudController(hosted *hostedv1.HostedCluster) *hostedv1.CloudController {
 	for _, setting := range []struct{ name, value string }{
 		{"cluster-default-provider", "g2"},
 		{"accountID", platform.AccountID},
-		{"clusterID", hosted.Name},
 		{"g2workerServiceAccountID", platform.AccountID},
 		{"g2ResourceGroupName", platform.ResourceGroup},
 		{"g2VpcName", platform.VPC.Name},

@@ -32,6 +32,8 @@ type Options struct {
 	Runtime controlplane.Runtime
 	// DefaultVersion is the Kubernetes version of a control plane that names none.
 	DefaultVersion string
+	// ImageRegistry, if set, is the mirror of registry.k8s.io from which workers pull CoreDNS and kube-proxy.
+	ImageRegistry string
 	// InPods is true if the Runtime runs control planes as pods. Only those can have a cloud controller.
 	InPods bool
 }

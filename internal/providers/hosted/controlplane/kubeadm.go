@@ -52,6 +52,9 @@ func (r *reconciler) prepareForWorkers(
 	state controlplane.State,
 ) error {
 	inputs := []string{string(hcp.UID) + state.Instance, state.Version, state.Server(), string(cas.Cluster.Cert)}
+	if r.ImageRegistry != "" {
+		inputs = append(inputs, r.ImageRegistry)
+	}
 	hash := objectmeta.Hash(inputs)
 	if !hcp.Spec.Workers || hcp.Annotations[preparedAnnotation] == hash {
 		return nil
@@ -67,7 +70,7 @@ func (r *reconciler) prepareForWorkers(
 	}
 	config.Timeout = phaseTimeout
 	config.QPS = -1
-	if err := runPhases(config, hcp.Name, state, cas.Cluster.Cert); err != nil {
+	if err := r.runPhases(config, hcp.Name, state, cas.Cluster.Cert); err != nil {
 		return fmt.Errorf("preparing for workers: %w", err)
 	}
 
@@ -76,12 +79,12 @@ func (r *reconciler) prepareForWorkers(
 	})
 }
 
-func runPhases(config *rest.Config, clusterName string, state controlplane.State, caCert []byte) error {
+func (o Options) runPhases(config *rest.Config, clusterName string, state controlplane.State, caCert []byte) error {
 	cluster, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return err
 	}
-	settings, err := kubeadmSettings(clusterName, state)
+	settings, err := o.kubeadmSettings(clusterName, state)
 	if err != nil {
 		return err
 	}
@@ -115,7 +118,7 @@ func runPhases(config *rest.Config, clusterName string, state controlplane.State
 	return nil
 }
 
-func kubeadmSettings(clusterName string, state controlplane.State) (*kubeadmapi.InitConfiguration, error) {
+func (o Options) kubeadmSettings(clusterName string, state controlplane.State) (*kubeadmapi.InitConfiguration, error) {
 	// Unlike kubeadm's other ways to get defaults, this one looks at neither this machine nor the internet.
 	settings, err := kubeadmconfig.DefaultedStaticInitConfiguration()
 	if err != nil {
@@ -127,6 +130,11 @@ func kubeadmSettings(clusterName string, state controlplane.State) (*kubeadmapi.
 	settings.LocalAPIEndpoint.BindPort = state.Port
 	settings.Networking.ServiceSubnet = controlplane.ServiceRange
 	settings.Networking.PodSubnet = controlplane.PodRange
+	if o.ImageRegistry != "" {
+		settings.ImageRepository = o.ImageRegistry
+		// kubeadm adds this folder only to its default repository.
+		settings.DNS.ImageRepository = o.ImageRegistry + "/coredns"
+	}
 
 	// Derive the defaults of the kubelet and of kube-proxy again, from these values.
 	settings.ComponentConfigs = nil

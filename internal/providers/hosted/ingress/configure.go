@@ -19,7 +19,7 @@ import (
 
 var openShiftCRDs = sync.OnceValues(crds.OpenShift)
 
-// configure maintains the two objects that OpenShift's ingress operator reads in the cluster.
+// configure maintains those of the ingress operator's inputs that describe the cluster's platform and domain.
 func (s *ingressSync) configure(ctx context.Context, cluster *workload.Client) error {
 	if err := s.installCRDs(ctx, cluster); err != nil {
 		return err
@@ -28,9 +28,11 @@ func (s *ingressSync) configure(ctx context.Context, cluster *workload.Client) e
 	name := metav1.ObjectMeta{Name: "cluster"}
 	infrastructure := &configv1.Infrastructure{ObjectMeta: name}
 	dns := &configv1.DNS{ObjectMeta: name}
+	ingress := &configv1.Ingress{ObjectMeta: name}
 	return lifecycle.WorstError(
 		cluster.Ensure(ctx, s.owner(), infrastructure, func() { s.mutateInfrastructure(infrastructure) }),
 		cluster.Ensure(ctx, s.owner(), dns, func() { s.mutateDNS(dns) }),
+		cluster.Ensure(ctx, s.owner(), ingress, func() { s.defaultDomain(ingress) }),
 	)
 }
 
@@ -63,6 +65,11 @@ func (s *ingressSync) mutateDNS(dns *configv1.DNS) {
 	dns.Spec.BaseDomain = rules.Domain(s.hosted)
 	dns.Spec.PublicZone = zoneOrNil(publicZoneID)
 	dns.Spec.PrivateZone = zoneOrNil(privateZoneID)
+}
+
+// defaultDomain leaves a domain that is set, since that cannot change.
+func (s *ingressSync) defaultDomain(ingress *configv1.Ingress) {
+	ingress.Spec.Domain = cmp.Or(ingress.Spec.Domain, "apps."+rules.Domain(s.hosted))
 }
 
 func zoneOrNil(id string) *configv1.DNSZone {

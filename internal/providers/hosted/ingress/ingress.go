@@ -24,6 +24,7 @@ const (
 	conditionZoneFound  = "DNSZoneFound"
 	conditionConfigured = "GuestConfigured"
 	conditionPublished  = "IngressDNSPublished"
+	conditionPortsOpen  = "IngressPortsOpen"
 )
 
 // Reconciler reconciles the ingress of all hosted clusters.
@@ -55,9 +56,10 @@ func (r *Reconciler) Sync(
 	switch {
 	case hosted.Spec.Ingress == nil:
 		meta.RemoveStatusCondition(&hosted.Status.Conditions, conditionPublished)
+		meta.RemoveStatusCondition(&hosted.Status.Conditions, conditionPortsOpen)
 		errs = append(errs, s.classify(s.unpublish(ctx)))
 	case cluster != nil && s.record.ZoneActive:
-		errs = append(errs, s.setCondition(conditionPublished, s.publish(ctx, cluster)))
+		errs = append(errs, s.setCondition(conditionPublished, s.publish(ctx, cluster)), s.checkPorts(ctx, cluster))
 	}
 
 	var recheck time.Duration

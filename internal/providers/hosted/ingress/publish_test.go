@@ -115,3 +115,30 @@ func TestADeletionFindsItsRecordAndWaitsForAnAPIKeyThatWorks(t *testing.T) {
 	h.Await(h.Name, waiting, "kube-")
 	h.Teardown()
 }
+
+func TestAClosedPortIsReported(t *testing.T) {
+	h := start(t)
+	vpc := ibm.Prerequisite{Kind: "vpc", Name: "v", Place: "us-south"}
+	h.Seed(instance(crn, "example.com"), vpc)
+	h.PutUnseeded(testenv.HostedCluster(testenv.WithIngress))
+	hostedAPI := h.HostedAPI()
+	hostedAPI.Put(t, `{apiVersion: v1, kind: Service, metadata: {namespace: default, name: router},
+  spec: {type: LoadBalancer, ports: [{name: http, port: 80}, {name: https, port: 443}]}}`)
+	h.Await(h.Name, stalled, "lets no address reach Service default/router on the TCP port 80 or 443")
+
+	// A port may be closed on purpose, so one open port is enough to go on.
+	vpc.Ports = []int64{443}
+	h.Seed(vpc)
+	h.Await(h.Name, waiting, "default/router")
+	require.NotContains(t, h.Hub.ConditionTypes(t, h.Name), "IngressPortsOpen")
+	vpc.Ports = []int64{80}
+	h.Seed(vpc)
+	h.Ask(h.Name)
+	testenv.Eventually(t, func(t testenv.T) {
+		require.Contains(t, h.Hub.ConditionTypes(t, h.Name), "IngressPortsOpen")
+	})
+
+	domain := hostedAPI.Field(t, "Ingress.v1.config.openshift.io cluster", "spec", "domain")
+	require.Equal(t, "apps.c.example.com", domain)
+	h.Teardown()
+}

@@ -131,6 +131,9 @@ func (r *reconciler) newSync(ctx context.Context, pool *hostedv1.NodePool) (*poo
 }
 
 func (s *poolSync) syncMachines(ctx context.Context) (lifecycle.Outcome, error) {
+	if err := rules.CheckPoolVersion(s.pool.Spec.Version, s.parents); err != nil {
+		return lifecycle.Outcome{}, err
+	}
 	deployment, err := s.claimDeployment(ctx)
 	if err != nil {
 		return lifecycle.Outcome{}, err

@@ -2,6 +2,7 @@ package nodepool
 
 import (
 	"context"
+	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
@@ -34,6 +36,7 @@ func (s *poolSync) ensureDeployment(
 ) error {
 	_, err := controllerutil.CreateOrUpdate(ctx, s.hub, deployment, func() error {
 		s.mutateDeployment(&deployment.Spec, machineTemplate, bootstrapTemplate)
+		setAutoscalerBounds(deployment, s.pool.Spec.AutoScaling)
 		return s.setOwner(deployment)
 	})
 	if apierrors.IsInvalid(err) {
@@ -45,7 +48,7 @@ func (s *poolSync) ensureDeployment(
 func (s *poolSync) mutateDeployment(spec *clusterv1.MachineDeploymentSpec, machineTemplate, bootstrapTemplate string) {
 	wanted := s.pool.Spec
 	spec.ClusterName = wanted.ClusterName
-	spec.Replicas = wanted.Replicas
+	spec.Replicas = rules.Replicas(wanted, spec.Replicas)
 	spec.Selector.MatchLabels = s.machineLabels()
 	spec.Template.Labels = s.machineLabels()
 	spec.Rollout.Strategy = clusterv1.MachineDeploymentRolloutStrategy{
@@ -57,8 +60,8 @@ func (s *poolSync) mutateDeployment(spec *clusterv1.MachineDeploymentSpec, machi
 	}
 
 	machine := &spec.Template.Spec
+	before := *machine
 	machine.ClusterName = wanted.ClusterName
-	machine.Version = s.parents.ControlPlane.Status.Version
 	machine.Deletion.NodeDrainTimeoutSeconds = wanted.NodeDrainTimeoutSeconds
 	machine.InfrastructureRef = clusterv1.ContractVersionedObjectReference{
 		APIGroup: powervsv1.GroupVersion.Group,
@@ -70,4 +73,18 @@ func (s *poolSync) mutateDeployment(spec *clusterv1.MachineDeploymentSpec, machi
 		Kind:     "KubeadmConfigTemplate",
 		Name:     bootstrapTemplate,
 	}
+	machine.Version = rules.MachineVersion(wanted.Version, s.parents.ControlPlane.Status.Version, before, *machine)
+}
+
+// setAutoscalerBounds maintains the annotations by which a cluster autoscaler finds a MachineDeployment.
+func setAutoscalerBounds(deployment *clusterv1.MachineDeployment, bounds *hostedv1.AutoScaling) {
+	if bounds == nil {
+		delete(deployment.Annotations, clusterv1.AutoscalerMinSizeAnnotation)
+		delete(deployment.Annotations, clusterv1.AutoscalerMaxSizeAnnotation)
+		return
+	}
+	deployment.Annotations = lifecycle.Merge(deployment.Annotations, map[string]string{
+		clusterv1.AutoscalerMinSizeAnnotation: strconv.Itoa(int(bounds.Min)),
+		clusterv1.AutoscalerMaxSizeAnnotation: strconv.Itoa(int(bounds.Max)),
+	})
 }

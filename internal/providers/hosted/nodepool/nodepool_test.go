@@ -119,6 +119,28 @@ func TestAPoolScalesRollsAndRepairsItself(t *testing.T) {
 	h.Teardown()
 }
 
+func TestAnAutoscalersChangeStays(t *testing.T) {
+	h := start(t)
+	deployment := h.Text("MachineDeployment $ID/pool")
+	h.Put(cluster + testenv.NodePool("node.ova", "autoScaling: {min: 0, max: 3}"))
+	h.Await(h.Pool, ready, "0 nodes ready")
+	require.Subset(t, h.Hub.Object(t, deployment).GetAnnotations(), map[string]string{
+		clusterv1.AutoscalerMinSizeAnnotation: "0",
+		clusterv1.AutoscalerMaxSizeAnnotation: "3",
+	})
+	h.Hub.Edit(t, deployment, `{"spec":{"replicas":2}}`)
+	h.Await(h.Pool, ready, "2 nodes ready")
+
+	both := h.Text(testenv.NodePool("node.ova", "replicas: 2, autoScaling: {min: 0, max: 3}"))
+	require.ErrorContains(t, h.Hub.TryPut(both), "give either this or autoScaling")
+	h.Put(testenv.NodePool("node.ova", "replicas: 1, version: v1.99.0"))
+	h.Await(h.Pool, stalled, "the kubelet v1.99.0 is newer than the control plane's")
+	h.Put(testenv.NodePool("node.ova", "replicas: 1"))
+	h.Await(h.Pool, ready, "1 node ready")
+	require.NotContains(t, h.Hub.Object(t, deployment).GetAnnotations(), clusterv1.AutoscalerMaxSizeAnnotation)
+	h.Teardown()
+}
+
 func TestAPoolWithNoClusterSaysSoAndCreatesNothing(t *testing.T) {
 	h := start(t)
 	h.Put(testenv.NodePool("node.ova", "replicas: 1"))

@@ -1,6 +1,7 @@
 package nodepool
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -41,13 +42,23 @@ func (s *poolSync) updateStatus(
 	if err := s.list(ctx, &machineSets, client.MatchingLabels(s.machineLabels())); err != nil {
 		return lifecycle.Outcome{}, err
 	}
-	wanted := ptr.Deref(s.pool.Spec.Replicas, 1)
+	wanted := ptr.Deref(deployment.Spec.Replicas, 1)
 	if err := rules.CheckRollout(wanted, deployment, machineSets.Items, len(machines)); err != nil {
-		return lifecycle.Outcome{}, err
+		cannotJoin := rules.CheckMayJoin(deployment, s.parents.ControlPlane.Status.Version)
+		return lifecycle.Outcome{}, lifecycle.WorstError(cannotJoin, err)
 	}
 
-	status.Version = deployment.Spec.Template.Spec.Version
-	return lifecycle.Ready(lifecycle.Count(int(wanted), "node") + " ready"), nil
+	return lifecycle.Ready(lifecycle.Count(int(wanted), "node") + " ready"), s.updateVersion(ctx, deployment)
+}
+
+// updateVersion reports what the Nodes run, which is what their image has, whatever the spec says.
+func (s *poolSync) updateVersion(ctx context.Context, deployment *clusterv1.MachineDeployment) error {
+	var machines clusterv1.MachineList
+	if err := s.list(ctx, &machines, client.MatchingLabels(s.machineLabels())); err != nil {
+		return err
+	}
+	s.pool.Status.Version = cmp.Or(rules.OldestKubelet(machines.Items), deployment.Spec.Template.Spec.Version)
+	return rules.CheckKubelet(s.pool.Status.Version, s.parents.ControlPlane.Status.Version)
 }
 
 // machineOutcomes returns an outcome for each of the pool's machines, in a stable order.

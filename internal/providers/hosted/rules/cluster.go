@@ -72,6 +72,14 @@ func ClaimParts(hubID string, hosted *hostedv1.HostedCluster, parts Parts) error
 	return nil
 }
 
+// CheckVPC refuses a cluster that was stored before vpc.subnet was required.
+func CheckVPC(vpc hostedv1.PowerVSVPC) error {
+	if vpc.Subnet != "" {
+		return nil
+	}
+	return lifecycle.Stalled("NoSubnet", "no Service gets a load balancer until spec.platform.powervs.vpc has a subnet")
+}
+
 // ExplainDeletion returns the error that says why a part that was deleted still exists.
 func ExplainDeletion(deleted Part, parts Parts) error {
 	_, paused := parts.Cluster.Annotations[clusterv1.PausedAnnotation]

@@ -58,6 +58,14 @@ func ClaimDeployment(pool *hostedv1.NodePool, owner objectmeta.Owner, live *clus
 	return nil
 }
 
+// Replicas returns the size for a pool's MachineDeployment. With autoScaling it is the current one, within the bounds.
+func Replicas(spec hostedv1.NodePoolSpec, current *int32) *int32 {
+	if spec.AutoScaling == nil {
+		return spec.Replicas
+	}
+	return new(min(max(ptr.Deref(current, 0), spec.AutoScaling.Min), spec.AutoScaling.Max))
+}
+
 // HealthCheckAction is what to do with the MachineHealthCheck that has a pool's name.
 type HealthCheckAction string
 

@@ -226,6 +226,23 @@ func TestFailuresReachTheConditionInIBMsWordsAndAreCorrectedInPlace(t *testing.T
 	p.Teardown()
 }
 
+func TestTheNetworkWaitsForTheWorkspacesEdgeRouter(t *testing.T) {
+	p := start(t)
+	setRouter := func(state string) { p.SetBehavior(func(behavior *ibm.Behavior) { behavior.Router = state }) }
+	setRouter("configuring")
+	p.Put(testenv.PowerVSCluster("resourceGroup: {name: group}, zone: in-mum-1, vpc: {region: in-mum}"))
+	p.Await(p.Infra, waiting, "the Power Edge Router of workspace c-serviceInstance is in the state configuring")
+	setRouter("absent")
+	p.Await(p.Infra, stalled, "has no Power Edge Router")
+	setRouter("error")
+	p.Await(p.Infra, stalled, "is in the state error")
+
+	setRouter("")
+	p.Await(p.Infra, ready)
+	require.Len(t, p.Changes(), len(built), "a request was sent too early")
+	p.Teardown()
+}
+
 func TestAFailedImportStopsTheSpending(t *testing.T) {
 	p := start(t)
 	p.Freeze("vpc", true)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/simulator"
 	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
 	"github.com/slipway-fleet/slipway/internal/testenv"
@@ -132,7 +134,7 @@ func TestWhatOthersHavePutInTheWorkspaceIsNotDeleted(t *testing.T) {
 	p.Seed(ibm.Prerequisite{Kind: "workspace", Name: "c-serviceInstance", Children: theirs})
 	p.SetState("workspace", "c-serviceInstance", "inactive")
 	p.Ask(p.Infra)
-	p.Await(p.Infra, stalled, "is in the state inactive")
+	p.Await(p.Infra, waiting, "is in the state inactive")
 	p.Changes()
 	p.Hub.Remove(t, p.Cluster)
 	p.Await(p.Infra, stalled, "VMs that are not this hub's: theirs")
@@ -142,6 +144,68 @@ func TestWhatOthersHavePutInTheWorkspaceIsNotDeleted(t *testing.T) {
 	p.Hub.AwaitGone(t, p.Cluster)
 	require.Equal(t, []string{"workspace c-serviceInstance"}, p.Inventory())
 	p.Hub.AwaitEvent(t, p.ID, "workspace c-serviceInstance stays in IBM Cloud: it holds volume data")
+}
+
+func TestABootableVolumeKeepsTheWorkspace(t *testing.T) {
+	p := start(t)
+	p.Put(testenv.PowerVSCluster(testenv.Built))
+	p.Await(p.Infra, ready)
+	clone := []ibm.Prerequisite{{Kind: "volume", Name: "clone", Bootable: true}}
+	p.Seed(ibm.Prerequisite{Kind: "workspace", Name: "c-serviceInstance", Children: clone})
+
+	p.Hub.Remove(t, p.Cluster)
+	onlyWorkspace := []string{"workspace c-serviceInstance"}
+	testenv.Eventually(t, func(t testenv.T) { require.Equal(t, onlyWorkspace, p.Inventory()) })
+	p.Await(p.Infra, waiting, "waiting for volume clone")
+	p.GiveUpWaiting(p.Infra)
+	p.Hub.AwaitGone(t, p.Cluster)
+	require.Equal(t, onlyWorkspace, p.Inventory())
+	p.Hub.AwaitEvent(t, p.ID, "stays in IBM Cloud: it holds volume clone")
+}
+
+// stuckDHCPServer deletes a cluster whose DHCP server refuses that, and lets the time for which that may pass run out.
+func stuckDHCPServer(t *testing.T, spec string) *testenv.PowerVS {
+	t.Helper()
+	p := start(t)
+	p.SetBehavior(func(behavior *ibm.Behavior) {
+		behavior.Failing["dhcp_deletion"] = "the network still has instances attached"
+		behavior.ListsDHCPServersAsVMs = true
+	})
+	p.Put(testenv.PowerVSCluster(spec))
+	p.Await(p.Infra, ready)
+
+	p.Hub.Remove(t, p.Cluster)
+	testenv.Eventually(t, func(t testenv.T) { require.NotContains(t, p.Inventory(), "vpc c-vpc") })
+	p.GiveUpWaiting(p.Infra)
+	return p
+}
+
+func TestADHCPServerThatCannotBeDeletedGoesWithItsWorkspace(t *testing.T) {
+	p := stuckDHCPServer(t, testenv.Built)
+	p.Hub.AwaitGone(t, p.Cluster)
+	require.Empty(t, p.Inventory())
+}
+
+func TestADHCPServerThatCannotBeDeletedIsLeftOnlyByForce(t *testing.T) {
+	p := stuckDHCPServer(t, testenv.Built+", serviceInstance: {id: theirs}")
+	p.Await(p.Infra, stalled, "still has instances attached", "--force")
+	p.Hub.Edit(t, p.Infra, `{"metadata":{"annotations":{"`+objectmeta.ForceDelete+`":"true"}}}`)
+	p.Hub.AwaitGone(t, p.Cluster)
+	require.Equal(t, []string{"dhcp_server c"}, p.Inventory())
+	p.Hub.AwaitEvent(t, p.ID, "stays in IBM Cloud: deleting DHCP server")
+}
+
+func TestADHCPServerThatNeverGetsANetworkHoldsNothingUpForEver(t *testing.T) {
+	p := start(t)
+	stranger := []ibm.Prerequisite{{Kind: "dhcp_server", ID: "stranger"}}
+	p.Seed(ibm.Prerequisite{Kind: "workspace", ID: "theirs", Children: stranger})
+	p.SetState("dhcp_server", "stranger", "BUILD")
+	p.Put(testenv.PowerVSCluster(testenv.Built + ", serviceInstance: {id: theirs}"))
+	p.Await(p.Infra, lifecycle.StateRetrying, "the name of the new DHCP server stranger")
+
+	p.GiveUpWaiting(p.Infra)
+	p.Await(p.Infra, ready)
+	p.Teardown()
 }
 
 func TestAForeignVMKeepsTheImagesToo(t *testing.T) {

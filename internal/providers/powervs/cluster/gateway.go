@@ -58,5 +58,8 @@ func (c *clusterReconcile) ensureConnection(
 	create := func(ctx context.Context, request ibm.CreateRequest) (string, error) {
 		return c.tracker.Cloud.CreateConnection(ctx, request, network)
 	}
+	if network.Kind == ibm.Workspace {
+		return c.tracker.Ensure(ctx, want, c.ifRouterIsReady(network, create))
+	}
 	return c.tracker.Ensure(ctx, want, c.ifMayBuild(create))
 }

@@ -2,9 +2,11 @@ package cluster_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
@@ -100,6 +102,23 @@ func TestAdoptingOneResourceLeavesTheRestToBeDeleted(t *testing.T) {
 		"connection b-vpc-con",
 		"connection b-pvs-con",
 	}, first.Inventory())
+	second.Teardown()
+	require.Empty(t, first.Inventory())
+}
+
+func TestTagsThatLagStallNothingAndLeakNothing(t *testing.T) {
+	first := start(t)
+	first.SetBehavior(func(behavior *ibm.Behavior) { behavior.TagLag = 3 * time.Second })
+	first.Put(testenv.PowerVSCluster(testenv.Built))
+	first.Await(first.Infra, ready)
+	first.Hub.Edit(t, first.Cluster, `{"metadata":{"annotations":{"slipway.dev/deletion-policy":"orphan"}}}`)
+	first.Hub.Remove(t, first.Cluster)
+	first.Hub.AwaitGone(t, first.Cluster, first.Infra)
+
+	second := first.Beside()
+	second.PutUnseeded(testenv.PowerVSCluster(testenv.Built, `slipway.dev/adopt: "true"`))
+	second.Await(second.Infra, lifecycle.StateRetrying, "to show its new owner tags")
+	second.Await(second.Infra, ready)
 	second.Teardown()
 	require.Empty(t, first.Inventory())
 }

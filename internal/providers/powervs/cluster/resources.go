@@ -30,6 +30,20 @@ func (c *clusterReconcile) ifMayBuild(create tracker.Create) tracker.Prepare {
 	return func(ctx context.Context) (tracker.Create, error) { return create, c.checkMayBuild(ctx) }
 }
 
+// ifRouterIsReady is ifMayBuild for a resource that needs a workspace's Power Edge Router.
+func (c *clusterReconcile) ifRouterIsReady(workspace *ibm.Resource, create tracker.Create) tracker.Prepare {
+	return func(ctx context.Context) (tracker.Create, error) {
+		if err := c.checkMayBuild(ctx); err != nil {
+			return nil, err
+		}
+		state, err := c.tracker.Cloud.EdgeRouterState(ctx, workspace.Ref)
+		if err != nil {
+			return nil, err
+		}
+		return create, rules.CheckEdgeRouter(workspace, state)
+	}
+}
+
 func (c *clusterReconcile) checkMayBuild(ctx context.Context) error {
 	images, err := c.listImages(ctx)
 	if err != nil {

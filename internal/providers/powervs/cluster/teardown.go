@@ -2,11 +2,16 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
+	"time"
 
+	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/rules"
 )
 
@@ -15,14 +20,37 @@ func (c *clusterReconcile) tearDown(ctx context.Context, entries []*rules.Entry)
 	var errs []error
 	// An entry is recorded after those that it uses. Going backward, one that is gone frees them in the same reconcile.
 	for _, entry := range slices.Backward(entries) {
-		if rules.HasDependents(&c.tracker.Record, entry, entries) {
+		if rules.HasDependents(&c.tracker.Record, entry, entries, time.Now()) {
 			errs = append(errs,
 				lifecycle.Waiting("Deleting", "%s is waiting for the resources that use it to be deleted", entry))
 			continue
 		}
-		errs = append(errs, c.tracker.Remove(ctx, entry, c.beforeDelete))
+		errs = append(errs, c.remove(ctx, entry, entries))
 	}
 	return c.tracker.WorstError(errs...)
+}
+
+// remove deletes the resource of one of the entries that are to be deleted.
+func (c *clusterReconcile) remove(ctx context.Context, entry *rules.Entry, toDelete []*rules.Entry) error {
+	result := c.tracker.Remove(ctx, entry, c.beforeDelete)
+	failure := cloud.FailureOf(result)
+	if entry.Kind != ibm.DHCPServer || !failure.Busy || failure.Status != http.StatusBadRequest {
+		return result
+	}
+
+	entry.MarkBlocked(time.Now())
+	if err := c.tracker.Save(ctx); err != nil {
+		return err
+	}
+	workspace := c.tracker.First(ibm.Workspace)
+	withWorkspace := slices.Contains(toDelete, workspace) && !workspace.Unmanaged
+	forced := objectmeta.Forced(c.object) || objectmeta.Forced(c.cluster)
+
+	result = rules.AfterDHCPRefusal(entry, result, withWorkspace, forced, time.Now())
+	if reason, keep := errors.AsType[rules.KeepError](result); keep {
+		return c.tracker.Keep(ctx, entry, reason)
+	}
+	return result
 }
 
 func (c *clusterReconcile) beforeDelete(ctx context.Context, resource *ibm.Resource) error {
@@ -40,12 +68,21 @@ func (c *clusterReconcile) checkWorkspaceEmpty(ctx context.Context, workspace *i
 	// This expires the cached lists of all kinds in the workspace.
 	c.tracker.Cloud.Reread(ibm.Image, workspace.Inside())
 
+	entry := c.tracker.ManagedEntry(workspace)
 	for _, kind := range []ibm.Kind{ibm.VM, ibm.Image, ibm.Volume} {
 		contents, err := c.tracker.Cloud.List(ctx, kind, workspace.Inside())
 		if err != nil {
 			return err
 		}
-		if err := rules.CheckWorkspaceEmpty(contents); err != nil {
+		if kind == ibm.Volume && len(contents) > 0 {
+			entry.MarkBlocked(time.Now())
+			if err := c.tracker.Save(ctx); err != nil {
+				return err
+			}
+		}
+
+		contents = rules.WithoutDHCPServer(&c.tracker.Record, contents)
+		if err := rules.CheckWorkspaceEmpty(entry, contents, time.Now()); err != nil {
 			return err
 		}
 	}

@@ -124,7 +124,7 @@ func (c *clusterReconcile) ensureNetwork(ctx context.Context, workspace *ibm.Res
 	create := func(ctx context.Context, request ibm.CreateRequest) (string, error) {
 		return c.tracker.Cloud.CreateDHCPServer(ctx, request, spec)
 	}
-	server, err := c.tracker.Ensure(ctx, want, c.ifMayBuild(create))
+	server, err := c.tracker.Ensure(ctx, want, c.ifRouterIsReady(workspace, create))
 	if server != nil {
 		status.DHCPServer = c.statusOf(server)
 		status.Network = powervsv1.Part{ID: server.Network, ControllerCreated: c.tracker.Owns(server)}

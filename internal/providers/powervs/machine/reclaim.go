@@ -83,6 +83,7 @@ func (m *machineReconcile) reclaimOneOf(ctx context.Context, place ibm.Place, in
 	if err != nil {
 		return err
 	}
+	settings.SystemType = m.object.Spec.SystemType // The default may have changed since the VMs were created.
 	vm, err := replica.ChooseVM(free, settings)
 	if err != nil {
 		return err

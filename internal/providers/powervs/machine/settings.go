@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
@@ -95,7 +98,12 @@ func (m *machineReconcile) userData(ctx context.Context) ([]byte, error) {
 	const reasonWaiting = "WaitingForBootstrapData"
 	name := ptr.Deref(m.machine.Spec.Bootstrap.DataSecretName, "")
 	if name == "" {
-		return nil, lifecycle.Waiting(reasonWaiting, "waiting for the bootstrap data of Machine %s", m.machine.Name)
+		message := "waiting for the bootstrap data of Machine " + m.machine.Name
+		config := meta.FindStatusCondition(m.machine.Status.Conditions, clusterv1.MachineBootstrapConfigReadyCondition)
+		if config != nil && config.Message != "" {
+			message += ": " + strings.Join(strings.Fields(config.Message), " ")
+		}
+		return nil, lifecycle.Waiting(reasonWaiting, "%s", message)
 	}
 
 	var secret corev1.Secret

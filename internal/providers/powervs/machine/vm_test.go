@@ -25,6 +25,7 @@ func TestAMachineGetsItsVMAddressAndProviderID(t *testing.T) {
 	p.Seed(
 		ibm.Prerequisite{Kind: "workspace", ID: "other", Place: "eu-de-1", Children: contents},
 		ibm.Prerequisite{Kind: "ssh_key", Name: "mine"},
+		ibm.Prerequisite{Kind: "power9"},
 	)
 	p.Freeze("lease", true)
 	p.Put(cluster)
@@ -65,6 +66,17 @@ func TestAMachineGetsItsVMAddressAndProviderID(t *testing.T) {
 	require.Equal(t, []string{"POST pvm-instances", "DELETE pvm-instances"}, p.Changes())
 }
 
+func TestAMachineDoesNotWaitForTheTaggingService(t *testing.T) {
+	p := start(t)
+	p.SetBehavior(func(behavior *ibm.Behavior) { behavior.TagLag = time.Hour })
+	p.Put(cluster + stockMachine)
+	p.Await(p.Machine, ready)
+	require.Len(t, p.Resource("instance", "m").Tags, 3)
+
+	p.SetBehavior(func(behavior *ibm.Behavior) { behavior.TagLag = 0 })
+	p.Teardown()
+}
+
 func TestLongNamesAndTheZonesSystemTypes(t *testing.T) {
 	p := start(t)
 	long := "a.long-name-" + strings.Repeat("x", 45)
@@ -72,7 +84,7 @@ func TestLongNamesAndTheZonesSystemTypes(t *testing.T) {
 		testenv.PowerVSMachine(long+"1", "image: {name: stock}") +
 		testenv.PowerVSMachine(long+"2", "image: {name: stock}, systemType: s922"))
 	p.Await("IBMPowerVSMachine $ID/"+long+"2", stalled,
-		"the zone dal14 has no s922; set systemType to one of s1022, e1080")
+		"the zone dal14 has no s922; set systemType to one of s1022, s1122, e1080, e1050")
 	p.Put(testenv.PowerVSMachine(long+"2", "image: {name: stock}"))
 	p.Await("IBMPowerVSMachine $ID/"+long+"1", ready)
 	p.Await("IBMPowerVSMachine $ID/"+long+"2", ready)

@@ -41,6 +41,22 @@ func CheckZone(workspace *ibm.Resource, zone string) error {
 	return nil
 }
 
+// CheckEdgeRouter returns nil once a workspace's Power Edge Router is in a state that lets it have a network and join a
+// transit gateway. The state is "" if there is no router.
+func CheckEdgeRouter(workspace *ibm.Resource, state string) error {
+	switch state {
+	case "active", "warning":
+		return nil
+	case "":
+		return lifecycle.Stalled("NoEdgeRouter",
+			"%s has no Power Edge Router, so it cannot join a transit gateway; use another workspace", workspace)
+	case "inactive", "configuring":
+		return lifecycle.Waiting("Provisioning", "the Power Edge Router of %s is in the state %s", workspace, state)
+	}
+	return lifecycle.Stalled("NoEdgeRouter",
+		"the Power Edge Router of %s is in the state %s; ask IBM's support, or use another workspace", workspace, state)
+}
+
 // NetworkMayPreexist reports whether to look spec.network up, instead of taking the network of the DHCP server.
 func NetworkMayPreexist(record *Record, network powervsv1.Reference) bool {
 	if network == (powervsv1.Reference{}) {

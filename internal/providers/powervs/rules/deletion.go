@@ -10,8 +10,14 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
-// resendDeleteAfter is when a delete request that was accepted, but has had no visible effect, is sent again.
-const resendDeleteAfter = 5 * time.Minute
+const (
+	// resendDeleteAfter is when a delete request that was accepted, but has had no visible effect, is sent again.
+	resendDeleteAfter = 5 * time.Minute
+	// bootVolumeLag is how long the boot volume of a deleted VM may stay.
+	bootVolumeLag = 5 * time.Minute
+	// dhcpDeletionTimeout is how long a DHCP server may refuse its deletion for VMs that are gone.
+	dhcpDeletionTimeout = 10 * time.Minute
+)
 
 // KeepError is the reason why a managed resource is left in IBM Cloud instead of being deleted.
 type KeepError string
@@ -126,21 +132,52 @@ var usedBy = map[ibm.Kind][]ibm.Kind{
 }
 
 // HasDependents reports whether an entry has to wait for others that are to be deleted, and are still in the record.
-func HasDependents(record *Record, entry *Entry, toDelete []*Entry) bool {
+func HasDependents(record *Record, entry *Entry, toDelete []*Entry, now time.Time) bool {
 	return slices.ContainsFunc(record.Entries, func(other *Entry) bool {
-		return slices.Contains(toDelete, other) && slices.Contains(usedBy[entry.Kind], other.Kind)
+		return slices.Contains(toDelete, other) &&
+			slices.Contains(usedBy[entry.Kind], other.Kind) &&
+			!isStuckDHCPServer(other, now)
 	})
+}
+
+// isStuckDHCPServer is true of a server that may never accept its deletion. It is deleted with its workspace.
+func isStuckDHCPServer(entry *Entry, now time.Time) bool {
+	return entry.Kind == ibm.DHCPServer && entry.DeletedAt.IsZero() && entry.isBlockedFor(dhcpDeletionTimeout, now)
+}
+
+// AfterDHCPRefusal decides about a DHCP server whose deletion was refused because of attached VMs. It returns the
+// refusal while that may pass, or while the server may still go with its workspace.
+func AfterDHCPRefusal(server *Entry, refusal error, withWorkspace, forced bool, now time.Time) error {
+	switch {
+	case !isStuckDHCPServer(server, now), withWorkspace:
+		return refusal
+	case forced:
+		return KeepError(refusal.Error())
+	}
+	return lifecycle.Stalled("Refused", "%v; remove what is attached to its network, or leave it with --force", refusal)
+}
+
+// WithoutDHCPServer returns a workspace's VMs, except for the cluster's DHCP server, which may be listed as one.
+func WithoutDHCPServer(record *Record, vms []ibm.Resource) []ibm.Resource {
+	server := record.First(ibm.DHCPServer)
+	isServer := func(vm ibm.Resource) bool { return server != nil && !server.Unmanaged && vm.ID == server.ID }
+	return slices.DeleteFunc(slices.Clone(vms), isServer)
 }
 
 // CheckWorkspaceEmpty is given the resources of one kind in a workspace that is to be deleted. Any that is not being
 // deleted keeps the workspace: a workspace costs nothing, and deleting it would destroy the data in it.
-func CheckWorkspaceEmpty(contents []ibm.Resource) error {
-	if len(contents) == 0 {
-		return nil
+// A bootable volume may be that of a VM that has just been deleted, and is waited for at first.
+func CheckWorkspaceEmpty(workspace *Entry, contents []ibm.Resource, now time.Time) error {
+	var waiting error
+	for i := range contents {
+		content := &contents[i]
+		mayLinger := content.Bootable && !workspace.isBlockedFor(bootVolumeLag, now)
+		if content.Phase != ibm.Deleting && !mayLinger {
+			return KeepError("it holds " + content.String())
+		}
+		if waiting == nil {
+			waiting = WaitingForDeletion(content)
+		}
 	}
-	first := &contents[0]
-	if first.Phase == ibm.Deleting {
-		return WaitingForDeletion(first)
-	}
-	return KeepError("it holds " + first.String())
+	return waiting
 }

@@ -161,7 +161,7 @@ func TestDeletionOrder(t *testing.T) {
 		var deletable []ibm.Kind
 		var waiting []*Entry
 		for _, entry := range record.Entries {
-			if HasDependents(record, entry, all) {
+			if HasDependents(record, entry, all, time.Now()) {
 				waiting = append(waiting, entry)
 			} else {
 				deletable = append(deletable, entry.Kind)
@@ -176,11 +176,38 @@ func TestDeletionOrder(t *testing.T) {
 func TestAnEntryDoesNotWaitForOneThatStays(t *testing.T) {
 	subnet := entryOf(ibm.Subnet, "subnet")
 	record := recordOf(subnet, entryOf(ibm.LoadBalancer, "balancer"))
-	require.False(t, HasDependents(record, subnet, []*Entry{subnet}))
+	require.False(t, HasDependents(record, subnet, []*Entry{subnet}, time.Now()))
 }
 
 func TestAWorkspaceWithContentsIsKept(t *testing.T) {
-	require.NoError(t, CheckWorkspaceEmpty(nil))
-	require.Equal(t, "keep", verdict(CheckWorkspaceEmpty([]ibm.Resource{{Phase: ibm.Ready}})))
-	require.Equal(t, "Waiting Deleting", verdict(CheckWorkspaceEmpty([]ibm.Resource{{Phase: ibm.Deleting}})))
+	data := ibm.Resource{Phase: ibm.Ready}
+	deleting := ibm.Resource{Phase: ibm.Deleting}
+	bootable := ibm.Resource{Phase: ibm.Ready, Bootable: true}
+	blockedAt := time.Now()
+	check := func(after time.Duration, contents ...ibm.Resource) error {
+		return CheckWorkspaceEmpty(&Entry{BlockedSince: blockedAt}, contents, blockedAt.Add(after))
+	}
+
+	require.NoError(t, check(0))
+	require.Equal(t, "keep", verdict(check(0, data)))
+	require.Equal(t, "keep", verdict(check(0, deleting, data)))
+	require.Equal(t, "Waiting Deleting", verdict(check(time.Hour, deleting)))
+	require.Equal(t, "Waiting Deleting", verdict(check(time.Minute, bootable)))
+	require.Equal(t, "keep", verdict(check(time.Hour, bootable)))
+}
+
+func TestTagsThatWereReplacedAMomentAgoAreNotBelieved(t *testing.T) {
+	former := ibm.OwnerTags{HubID: "old", Namespace: "team", Name: "c"}
+	third := ibm.OwnerTags{HubID: "third", Namespace: "team", Name: "c"}
+	mixed := ibm.OwnerTags{HubID: "old+new", Namespace: "team", Name: "c"}
+	retaggedAt := time.Now()
+	entry := &Entry{}
+	require.NoError(t, AwaitRetagging(entry, former, retaggedAt))
+	entry.MarkRetagged(former, retaggedAt)
+
+	soon := retaggedAt.Add(time.Minute)
+	require.True(t, IsTransient(AwaitRetagging(entry, former, soon)))
+	require.True(t, IsTransient(AwaitRetagging(entry, mixed, soon)))
+	require.NoError(t, AwaitRetagging(entry, third, soon))
+	require.NoError(t, AwaitRetagging(entry, former, retaggedAt.Add(time.Hour)))
 }

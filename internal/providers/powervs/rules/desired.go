@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -54,6 +55,32 @@ func Matching(want Desired, listed []ibm.Resource) ([]ibm.Resource, error) {
 // hasNoNameYet is true of a new DHCP server, whose name and tags are those of a network that it does not have yet.
 func hasNoNameYet(resource *ibm.Resource) bool {
 	return resource.Name == "" && resource.Phase == ibm.Pending
+}
+
+// namelessTimeout is how long a DHCP server may take to get its network. Some never do.
+const namelessTimeout = 30 * time.Minute
+
+// TrackNameless notes since when a list has had DHCP servers with no name. Once that is too long, it returns those
+// apart from the rest, so that they no longer hold up the search.
+func TrackNameless(record *Record, listed []ibm.Resource, now time.Time) (rest, givenUp []ibm.Resource) {
+	var nameless []ibm.Resource
+	for _, resource := range listed {
+		if hasNoNameYet(&resource) {
+			nameless = append(nameless, resource)
+		} else {
+			rest = append(rest, resource)
+		}
+	}
+
+	switch {
+	case len(nameless) == 0:
+		record.NamelessSince = time.Time{}
+	case record.NamelessSince.IsZero():
+		record.NamelessSince = now.Truncate(time.Second)
+	case now.Sub(record.NamelessSince) >= namelessTimeout:
+		return rest, nameless
+	}
+	return listed, nil
 }
 
 // Ambiguous returns the error for a name that several resources have.

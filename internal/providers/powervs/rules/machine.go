@@ -46,7 +46,8 @@ func isProviderIDOf(providerID string, vm *ibm.Resource) bool {
 }
 
 // defaultSystemTypes are in order of preference. No type is available in every zone.
-var defaultSystemTypes = []string{"s922", "s1022", "s1122"}
+// Many zones still list s922, and refuse new VMs on it.
+var defaultSystemTypes = []string{"s1022", "s1122", "s922"}
 
 // ChooseSystemType returns the wanted system type, or a default if that is "", provided that the zone offers it.
 // A zone that lists no types is taken to offer any.

@@ -36,13 +36,13 @@ func TestChooseSystemType(t *testing.T) {
 		offered      []string
 		want         string
 	}{
-		{"first default", "", []string{"s1022", "s922"}, "s922"},
+		{"first default", "", []string{"s922", "s1122", "s1022"}, "s1022"},
 		{"later default", "", []string{"e1080", "s1022"}, "s1022"},
 		{"no default", "", []string{"e1080"}, ""},
 		{"offered", "e980", []string{"s922", "e980"}, "e980"},
 		{"not offered", "e980", []string{"s922"}, ""},
 		{"the zone lists none", "e980", nil, "e980"},
-		{"the zone lists none, default", "", nil, "s922"},
+		{"the zone lists none, default", "", nil, "s1022"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			chosen, err := ChooseSystemType(test.wanted, "dal10", test.offered)

@@ -18,8 +18,10 @@ type Record struct {
 	// Complete is true once the entries are known to be all that the object has.
 	Complete bool `json:"complete,omitempty"`
 	// ParentOrphans is true if a parent of the object had the orphan policy when it was last seen.
-	ParentOrphans bool     `json:"letGo,omitempty"`
-	Entries       []*Entry `json:"entries,omitempty"`
+	ParentOrphans bool `json:"letGo,omitempty"`
+	// NamelessSince is since when a DHCP server with no network, and so with no name, has held up the search by name.
+	NamelessSince time.Time `json:"namelessSince,omitzero"`
+	Entries       []*Entry  `json:"entries,omitempty"`
 }
 
 // First returns the first entry of a kind, or nil.
@@ -81,6 +83,11 @@ type Entry struct {
 	Seen bool `json:"seen,omitempty"`
 	// Reclaimed is true of a resource that another object created, until it has this object's owner tags.
 	Reclaimed bool `json:"reclaimed,omitempty"`
+	// FormerOwner is a hash of the owner tags that were replaced at RetaggedAt. They may still show for a while.
+	FormerOwner string    `json:"formerOwner,omitempty"`
+	RetaggedAt  time.Time `json:"retaggedAt,omitzero"`
+	// BlockedSince is since when the deletion has been held up by something that may or may not pass.
+	BlockedSince time.Time `json:"blockedSince,omitzero"`
 	// Adding holds the additions that were sent, such as security rules, with the time by which each will be visible.
 	Adding map[string]time.Time `json:"adding,omitempty"`
 	// DeletedAt is when IBM Cloud accepted the delete request.
@@ -91,6 +98,18 @@ func (e *Entry) String() string { return string(e.Kind) + " " + e.Name }
 
 // ExpectBy sets the time by which the result of the create request will be visible.
 func (e *Entry) ExpectBy(deadline time.Time) { e.Until = deadline.Truncate(time.Second) }
+
+// MarkBlocked notes that the deletion is held up, unless that is known.
+func (e *Entry) MarkBlocked(now time.Time) {
+	if e.BlockedSince.IsZero() {
+		e.BlockedSince = now.Truncate(time.Second)
+	}
+}
+
+// isBlockedFor reports whether the deletion has been held up for at least some time.
+func (e *Entry) isBlockedFor(duration time.Duration, now time.Time) bool {
+	return !e.BlockedSince.IsZero() && now.Sub(e.BlockedSince) >= duration
+}
 
 // MarkSeen notes that the resource exists and has the right owner tags.
 func (e *Entry) MarkSeen() {

@@ -90,7 +90,7 @@ func firstDifference(vm ibm.Resource, want ibm.VMSettings) string {
 		return "memory"
 	case have.Processors != want.Processors || !strings.EqualFold(have.ProcessorType, want.ProcessorType):
 		return "processors"
-	case have.SystemType != want.SystemType:
+	case want.SystemType != "" && have.SystemType != want.SystemType:
 		return "system type"
 	case !IsOnNetwork(vm, want.Network):
 		return "network"

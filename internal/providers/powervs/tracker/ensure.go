@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"context"
+	"time"
 
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -46,7 +47,7 @@ func (t *Tracker) findOrCreate(ctx context.Context, want rules.Desired, prepare 
 
 // candidates returns the existing resources that could be the desired one, with their owners.
 func (t *Tracker) candidates(ctx context.Context, want rules.Desired) ([]rules.Candidate, error) {
-	listed, err := t.Cloud.List(ctx, want.Kind, want.Place)
+	listed, err := t.listToSearch(ctx, want)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +65,20 @@ func (t *Tracker) candidates(ctx context.Context, want rules.Desired) ([]rules.C
 		candidates = append(candidates, rules.Candidate{Resource: match, Owner: owner})
 	}
 	return candidates, nil
+}
+
+// listToSearch lists the resources of the desired kind, except for DHCP servers that have had no name for too long.
+func (t *Tracker) listToSearch(ctx context.Context, want rules.Desired) ([]ibm.Resource, error) {
+	listed, err := t.Cloud.List(ctx, want.Kind, want.Place)
+	if err != nil || want.Kind != ibm.DHCPServer {
+		return listed, err
+	}
+
+	rest, givenUp := rules.TrackNameless(&t.Record, listed, time.Now())
+	for _, server := range givenUp {
+		t.warn(lifecycle.EventKept, "%s has no network, and so no name or owner; it is left alone", &server)
+	}
+	return rest, t.Save(ctx)
 }
 
 // claim records one of the candidates, or returns why none may be used.
@@ -86,6 +101,9 @@ func (t *Tracker) claim(ctx context.Context, want rules.Desired, candidates []ru
 	case rules.Adopt:
 		if err := t.setOwnerTags(ctx, &found.Resource); err != nil {
 			return nil, err
+		}
+		if claimant.IsOtherOwner(found.Owner) {
+			entry.MarkRetagged(found.Owner, time.Now())
 		}
 	case rules.UseUnmanaged:
 		entry.Unmanaged = true

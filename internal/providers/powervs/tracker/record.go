@@ -41,7 +41,8 @@ func (t *Tracker) Save(ctx context.Context) error {
 	if t.readErr != nil {
 		return t.readErr
 	}
-	if _, stored := t.object.GetAnnotations()[Annotation]; !stored && len(t.Entries) == 0 {
+	_, stored := t.object.GetAnnotations()[Annotation]
+	if !stored && len(t.Entries) == 0 && t.NamelessSince.IsZero() {
 		return nil
 	}
 	content, err := json.Marshal(t.Record)

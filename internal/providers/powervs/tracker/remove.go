@@ -91,8 +91,7 @@ func (t *Tracker) Remove(ctx context.Context, entry *rules.Entry, before BeforeD
 
 	err = t.prepareDeletion(ctx, live, before)
 	if reason, keep := errors.AsType[rules.KeepError](err); keep {
-		t.warn(lifecycle.EventKept, "%s stays in IBM Cloud: %s", entry, reason)
-		return t.dropEntry(ctx, entry)
+		return t.Keep(ctx, entry, reason)
 	}
 	if err != nil {
 		return err
@@ -103,6 +102,12 @@ func (t *Tracker) Remove(ctx context.Context, entry *rules.Entry, before BeforeD
 	}
 	entry.DeletedAt = time.Now().Truncate(time.Second)
 	return t.awaitDeletion(ctx, entry)
+}
+
+// Keep drops an entry, leaves its resource in IBM Cloud, and says so.
+func (t *Tracker) Keep(ctx context.Context, entry *rules.Entry, reason rules.KeepError) error {
+	t.warn(lifecycle.EventKept, "%s stays in IBM Cloud: %s", entry, reason)
+	return t.dropEntry(ctx, entry)
 }
 
 func (t *Tracker) prepareDeletion(ctx context.Context, live *ibm.Resource, before BeforeDelete) error {

@@ -42,6 +42,7 @@ func BlockingDeletion(ctx context.Context, hub client.Reader, cluster *tracker.T
 	if err != nil {
 		return nil, err
 	}
+	all = rules.WithoutDHCPServer(&cluster.Record, all)
 	foreign, err := WithoutMachine(ctx, hub, all)
 	if err != nil {
 		return nil, err

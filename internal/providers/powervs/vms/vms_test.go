@@ -109,7 +109,7 @@ func (a *account) createVM(name, network string) {
 	_, err := a.view().CreateVM(a.t.Context(), request, ibm.VMSettings{
 		Image:         "image",
 		Network:       network,
-		SystemType:    "s922",
+		SystemType:    "s1022",
 		ProcessorType: "Shared",
 		Processors:    0.5,
 		MemoryGiB:     4,

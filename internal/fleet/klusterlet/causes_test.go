@@ -13,6 +13,7 @@ import (
 func TestAnApprovedRequestThatGetsNoCertificateStalls(t *testing.T) {
 	approvedAt := time.Now()
 	var approved signingRequest
+	approved.Name = "edge-1"
 	approved.Status.Conditions = []certificatesv1.CertificateSigningRequestCondition{
 		{Type: certificatesv1.CertificateApproved, LastUpdateTime: metav1.NewTime(approvedAt)},
 	}

@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [live, kustomize_disable_go_plugin_support]
 linters:
   default: standard
   enable:
@@ -83,6 +85,15 @@ linters:
           - github.com/slipway-fleet/slipway/internal/providers
           deny:
           - pkg: github.com/slipway-fleet/slipway/internal/
+        doctor:
+          list-mode: lax
+          files: ["**/internal/doctor/**", "!$test"]
+          allow:
+          - github.com/slipway-fleet/slipway/internal/kube
+          - github.com/slipway-fleet/slipway/internal/cloud
+          - github.com/slipway-fleet/slipway/internal/providers
+          deny:
+          - pkg: github.com/slipway-fleet/slipway/internal/
         manager:
           list-mode: lax
           files: ["**/internal/manager/**", "!$test"]
@@ -127,6 +138,7 @@ linters:
           - github.com/slipway-fleet/slipway/internal/providers/powervs/lookup
           - github.com/slipway-fleet/slipway/internal/providers/powervs/tracker
           - github.com/slipway-fleet/slipway/internal/providers/rosa/access
+          - github.com/slipway-fleet/slipway/internal/doctor
           - github.com/slipway-fleet/slipway/internal/embedded
           - github.com/slipway-fleet/slipway/internal/simulator
           - github.com/slipway-fleet/slipway/internal/cli

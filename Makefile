@@ -26,13 +26,13 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 
 export SLIPWAY_BINARY = $(CURDIR)/bin/slipway
 
-.PHONY: dist build test test-unit test-upgrade test-helm test-packages test-e2e race bench chaos lint generate
+.PHONY: dist build test test-unit test-upgrade test-helm test-packages test-e2e test-management test-worker test-live programs race bench chaos lint generate
 
 build:
 	go build -ldflags=-s -o bin/ ./cmd/...
 
 # One part after the other: side by side they starve each other's servers on two cores, until leases expire.
-test: test-packages test-e2e
+test: test-packages test-e2e test-management
 
 # The packages whose tests do not use testenv, and so start no server.
 test-unit:
@@ -44,6 +44,27 @@ test-packages: build
 
 test-e2e: build
 	$(BATCH) go test -ldflags=-s -vet=off -count=1 -parallel=3 -timeout=45m ./test/e2e
+
+# Other projects' programs that the tests run: Cluster API's managers and konnectivity.
+programs:
+	go build -ldflags=-s -o bin/programs/ tool
+	go -C tools/konnectivity build -ldflags=-s -o ../../bin/programs/ tool
+
+# It needs iproute2, and root or unprivileged user namespaces.
+test-management: build programs
+	$(BATCH) go test -ldflags=-s -vet=off -count=1 -timeout=45m ./test/management
+
+# It boots a real worker in QEMU. See CONTRIBUTING.md.
+test-worker: build programs bin/worker/disk
+	go test -ldflags=-s -vet=off -count=1 -v -timeout=90m -run=TestARealWorker ./test/management -worker=$(CURDIR)/bin/worker
+
+bin/worker/disk: test/management/worker-image.sh
+	$< bin/worker $(MMDEBSTRAP_FLAGS)
+
+# Each cloud's main flow: simulated, unless its manifests are given. With those it costs money. See CONTRIBUTING.md.
+test-live: build
+	$(BATCH) go test -tags=live,kustomize_disable_go_plugin_support -ldflags=-s -vet=off -count=1 -v -timeout=0 ./test/live \
+		-rosa='$(abspath $(ROSA))' -powervs='$(abspath $(POWERVS))' -hosted='$(abspath $(HOSTED))' -management='$(abspath $(MANAGEMENT))'
 
 # It builds the released commit, so it needs the whole history, or SLIPWAY_RELEASED_BINARY.
 test-upgrade: build

@@ -4,7 +4,15 @@ package main
 import (
 	"os"
 
+	"github.com/slipway-fleet/slipway/internal/controlplane"
+	"github.com/slipway-fleet/slipway/internal/controlplane/snapshot"
 	"github.com/slipway-fleet/slipway/internal/manager/incluster"
 )
 
-func main() { os.Exit(incluster.Main(os.Args[1:])) }
+func main() {
+	// The pods of hosted control planes run this same image for their snapshots.
+	if len(os.Args) > 1 && os.Args[1] == controlplane.SnapshotCommand {
+		os.Exit(snapshot.Main(os.Args[2:]))
+	}
+	os.Exit(incluster.Main(os.Args[1:]))
+}

@@ -28,9 +28,8 @@ import (
 	"github.com/slipway-fleet/slipway/internal/simulator"
 )
 
-// seedSimulation creates in a simulation what the files expect to exist: cloud resources, and kubeconfigs for the
-// clusters that Slipway does not create.
-func seedSimulation(ctx context.Context, s *session, set manifest.Set) error {
+// seedClouds creates in a simulation the cloud resources that the files expect to exist.
+func seedClouds(ctx context.Context, s *session, set manifest.Set) error {
 	supervisor, err := hub.Connect(*s.home)
 	if err != nil {
 		return err
@@ -48,9 +47,15 @@ func seedSimulation(ctx context.Context, s *session, set manifest.Set) error {
 			objects = append(objects, &earlier.Items[i])
 		}
 	}
-
 	for _, object := range set.Objects {
 		objects = append(objects, object.Unstructured)
+	}
+	return simulator.NewClient(supervisor.Simulator()).Seed(ctx, seeds.For(objects))
+}
+
+// seedKubeconfigs creates in a simulation the kubeconfigs of the clusters that Slipway does not create.
+func seedKubeconfigs(ctx context.Context, s *session, set manifest.Set) error {
+	for _, object := range set.Objects {
 		for _, access := range accessesOf(object) {
 			location, inSecret := addon.LocateKubeconfig(object.GetNamespace(), access)
 			if !inSecret || providesKubeconfig(set.Refs(), location.Secret) {
@@ -61,7 +66,7 @@ func seedSimulation(ctx context.Context, s *session, set manifest.Set) error {
 			}
 		}
 	}
-	return simulator.NewClient(supervisor.Simulator()).Seed(ctx, seeds.For(objects))
+	return nil
 }
 
 // accessesOf returns how the hub reaches each spoke of a Spoke or a FleetConfig.

@@ -20,17 +20,18 @@ import (
 )
 
 type upCommand struct {
-	target   *hubFlags
-	files    fileFlags
-	deletion deletionFlags
-	set      applySetFlag
-	approval approvalFlags
-	hubID    dnsLabel
-	timeout  time.Duration
-	noWait   bool
-	prune    bool
-	refresh  bool
-	simulate bool
+	target     *hubFlags
+	files      fileFlags
+	deletion   deletionFlags
+	set        applySetFlag
+	approval   approvalFlags
+	hubID      dnsLabel
+	timeout    time.Duration
+	noWait     bool
+	prune      bool
+	refresh    bool
+	simulate   bool
+	skipChecks bool
 }
 
 func newUp(target *hubFlags) *cobra.Command {
@@ -39,7 +40,8 @@ func newUp(target *hubFlags) *cobra.Command {
 		Use:   "up [-f FILE|DIR|-]",
 		Short: "Make the fleet match the files, and wait until it is ready",
 		Long: `Validates the files, starts the hub if needed, applies the files, and waits until everything in them is
-ready. Before it writes anything, it lists the deletions that need approval, and asks you to confirm them.
+ready. Before it writes anything, it makes the checks of doctor for what it is about to create, lists the
+deletions that need approval, and asks you to confirm them.
 Without -f, it only starts the hub, with the objects that the hub had before.
 Ctrl-C stops the waiting, but the hub carries on.`,
 		Example: `  slipway up -f fleet.yaml
@@ -64,6 +66,7 @@ Ctrl-C stops the waiting, but the hub carries on.`,
 		"delete the objects that an earlier up created for these files, and that are no longer in them")
 	flags.BoolVar(&u.refresh, "refresh", false,
 		"check the clouds, URLs and OCI tags for changes now, instead of at their next interval")
+	flags.BoolVar(&u.skipChecks, "skip-checks", false, "do not make the checks of doctor for what is to be created")
 	flags.BoolVar(&u.simulate, "simulate", false,
 		"create a hub that uses simulated clouds and clusters, and touches no real ones; needs a new --home")
 	return cmd
@@ -142,12 +145,15 @@ func (u *upCommand) apply(
 	if err != nil {
 		return nil, err
 	}
+	if err := u.checkClouds(ctx, s, display, set, plan); err != nil {
+		return nil, err
+	}
 	if err := u.approval.ask(cmd, display, report.Deletions); err != nil {
 		return nil, err
 	}
 
 	if s.hub.Simulated {
-		if err := seedSimulation(ctx, s, set); err != nil {
+		if err := seedKubeconfigs(ctx, s, set); err != nil {
 			return nil, err
 		}
 	}

@@ -14,6 +14,8 @@ import (
 const (
 	// ReasonBadCredentials is for credentials that are malformed, or were rejected.
 	ReasonBadCredentials = "BadCredentials"
+	// ReasonNoCredentials is for credentials that are missing.
+	ReasonNoCredentials = "NoCredentials"
 	// ReasonUnconfirmed is for a create request that may have been carried out, but whose result is not visible yet.
 	ReasonUnconfirmed = "Unconfirmed"
 )

@@ -65,7 +65,8 @@ func (p Placement) etcdHosts() []string {
 	return hosts
 }
 
-func (p Placement) etcdURLs() string {
+// EtcdURLs lists the client URLs of etcd's members.
+func (p Placement) EtcdURLs() string {
 	var urls []string
 	for _, host := range p.etcdHosts() {
 		urls = append(urls, serverURL(host, p.EtcdPort))
@@ -73,21 +74,26 @@ func (p Placement) etcdURLs() string {
 	return strings.Join(urls, ",")
 }
 
+// InitialCluster lists the names and peer URLs of etcd's members, if those are pods.
+func (p Placement) InitialCluster() string {
+	var peers []string
+	for i, host := range p.etcdHosts() {
+		peers = append(peers, fmt.Sprintf("%s-%d=%s", Etcd, i, serverURL(host, EtcdPeerPort)))
+	}
+	return strings.Join(peers, ",")
+}
+
 func (p Placement) file(name string) string { return filepath.Join(p.FilesDir, name) }
 
 func (p Placement) etcdMembershipArgs() []string {
 	if p.Pods == nil {
 		// etcd always listens for peers. It is given a random port, on which it requires a client certificate.
-		return []string{"--advertise-client-urls=" + p.etcdURLs(), "--listen-peer-urls=" + serverURL(p.Host, 0)}
-	}
-	var peers []string
-	for i, host := range p.etcdHosts() {
-		peers = append(peers, fmt.Sprintf("%s-%d=%s", Etcd, i, serverURL(host, EtcdPeerPort)))
+		return []string{"--advertise-client-urls=" + p.EtcdURLs(), "--listen-peer-urls=" + serverURL(p.Host, 0)}
 	}
 	own := "$(" + PodName + ")." + p.Pods.EtcdDomain
 	return []string{
 		"--name=$(" + PodName + ")",
-		"--initial-cluster=" + strings.Join(peers, ","),
+		"--initial-cluster=" + p.InitialCluster(),
 		"--advertise-client-urls=" + serverURL(own, p.EtcdPort),
 		"--initial-advertise-peer-urls=" + serverURL(own, EtcdPeerPort),
 		"--listen-peer-urls=" + serverURL(p.Host, EtcdPeerPort),
@@ -132,7 +138,7 @@ func (p Placement) APIServerArgs() []string {
 		"--authorization-mode=Node,RBAC",
 		"--enable-admission-plugins=NodeRestriction",
 		"--allow-privileged",
-		"--etcd-servers=" + p.etcdURLs(),
+		"--etcd-servers=" + p.EtcdURLs(),
 		"--etcd-cafile=" + p.file(EtcdCAFile),
 		"--etcd-certfile=" + p.file(EtcdClientCertFile),
 		"--etcd-keyfile=" + p.file(EtcdClientKeyFile),

@@ -69,6 +69,8 @@ type State struct {
 	Version string `json:"version,omitempty"`
 	// Instance, if known, changes when the control plane has lost its data.
 	Instance string `json:"instance,omitempty"`
+	// LastSnapshot, if known, names the latest snapshot of etcd.
+	LastSnapshot string `json:"lastSnapshot,omitempty"`
 	// Failed is true if waiting will not resolve Problem or Pending.
 	Failed bool `json:"failed,omitempty"`
 }

@@ -75,6 +75,8 @@ func TestOnlyWorkloadsAndCertificateRequestsAreCachedByLabel(t *testing.T) {
 		"*v1.CertificateSigningRequest": "open-cluster-management.io/cluster-name",
 		"*v1.Deployment":                controlPlane,
 		"*v1.StatefulSet":               controlPlane,
+		"*v1.CronJob":                   controlPlane,
+		"*v1.Job":                       controlPlane,
 		"*v1.Service":                   controlPlane,
 		"*v1.Pod":                       controlPlane,
 		"*v1.PodDisruptionBudget":       controlPlane,

@@ -16,6 +16,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/version"
 	"github.com/slipway-fleet/slipway/internal/manager"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/nodepool"
+	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/access"
 	"github.com/slipway-fleet/slipway/internal/simulator"
 )
@@ -70,8 +71,7 @@ func managerOptions(ctx context.Context, h home.Home, supervisor *control.Client
 		Gates:             h.Gates,
 		Cloud:             access.RealEnvironment(),
 	}
-	options.Pools.UnreachableReason = "real machines cannot reach a control plane that listens on loopback, " +
-		"as those of the embedded hub do; try it with --simulate, in a new --home"
+	options.Pools.UnreachableReason = rules.EmbeddedHubIsUnreachable
 	options.Pools.NoNodesAdvice = "remove the NodePool, or get simulated nodes with --simulate, in a new --home"
 	options.NoKlusterlet = "Klusterlet delivery needs a management cluster, since the embedded hub runs no pods; " +
 		"remove clusterManager, and set no delivery"

@@ -21,7 +21,7 @@ func (h *Hub) CloudEnvironment(t testing.TB) []string {
 	t.Helper()
 	ca, err := pki.NewCA("clouds", time.Now())
 	require.NoError(t, err)
-	clouds := httptest.NewUnstartedServer(h.Simulator)
+	clouds := httptest.NewUnstartedServer(h.checkedClouds())
 	clouds.TLS = &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 		pair, _ := pki.Issue(ca, pki.Profile{Name: "cloud", Hosts: []string{hello.ServerName}}, pki.Pair{}, time.Now())
 		certificate, err := tls.X509KeyPair(pair.Cert, pair.Key)
@@ -39,7 +39,7 @@ func (h *Hub) CloudEnvironment(t testing.TB) []string {
 			return
 		}
 		_, _ = conn.Write([]byte("HTTP/1.1 200 OK\r\n\r\n"))
-		go splice(t.Context(), conn, clouds.Listener.Addr().String())
+		go Splice(t.Context(), conn, clouds.Listener.Addr().String())
 	}))
 	t.Cleanup(clouds.Close)
 	t.Cleanup(proxy.Close)

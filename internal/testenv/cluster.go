@@ -66,7 +66,7 @@ func startCluster(t testing.TB, name string, prepare func(context.Context, *rest
 	require.NotEmpty(t, shared.dir, "TestMain must call testenv.Main")
 	p := &local.ControlPlane{
 		Dir:      filepath.Join(shared.dir, name),
-		Launcher: launcher(t),
+		Launcher: Launcher(t),
 		Ports:    &ports,
 		Prepare:  prepare,
 	}

@@ -3,36 +3,27 @@ package testenv
 import (
 	"context"
 	"net/http"
-	"net/http/httptest"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	"k8s.io/klog/v2/textlogger"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/slipway-fleet/slipway/internal/controlplane"
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
-	"github.com/slipway-fleet/slipway/internal/controlplane/workloads"
 	"github.com/slipway-fleet/slipway/internal/embedded/clusterapi"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
-	"github.com/slipway-fleet/slipway/internal/kube/kubeconfig"
 	"github.com/slipway-fleet/slipway/internal/manager"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/nodepool"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/access"
 	"github.com/slipway-fleet/slipway/internal/simulator"
-	"github.com/slipway-fleet/slipway/internal/simulator/clusters"
-	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
 )
 
 // HubID is the id of every test hub.
@@ -56,6 +47,9 @@ type Hub struct {
 	Simulator *simulator.Simulator
 	SimDir    string
 	Cloud     access.Environment
+
+	// RealWorkers keeps the simulator from acting as the kubelets and the cloud controllers of hosted clusters.
+	RealWorkers atomic.Bool
 
 	// WrapTransport, if set when a manager starts, wraps its transports to the hub, the spokes and the clouds.
 	WrapTransport func(to Peer, next http.RoundTripper) http.RoundTripper
@@ -127,12 +121,12 @@ func startHub(t testing.TB, gates features.Gates) *Hub {
 	})
 	h.Version = h.ServerVersion(t)
 
-	h.Runtime = local.NewRuntime(h.ControlPlanesDir, h.Version, launcher(t), &ports)
+	h.Runtime = local.NewRuntime(h.ControlPlanesDir, h.Version, Launcher(t), &ports)
 	h.Runtime.Simulated = true
 	atExit(h.Runtime.Stop)
 
 	h.startClusterAPI(t, webhooks)
-	h.startSimulator(t)
+	h.startSimulator(t, shared.dir)
 	if gates.Without == 0 {
 		h.StartManager(t)
 	}
@@ -209,55 +203,4 @@ func startManager(t T, build func(context.Context) (ctrl.Manager, error)) (stop 
 		}
 	})
 	return stop
-}
-
-// adminAt returns the admin config of the hosted cluster whose API server has that URL, in either runtime, or nil.
-func (h *Hub) adminAt(server string) *rest.Config {
-	if config := h.Runtime.AdminAt(server); config != nil {
-		return config
-	}
-	var files corev1.SecretList
-	_ = h.List(context.Background(), &files, client.HasLabels{workloads.Label})
-	for _, secret := range files.Items {
-		config, err := kubeconfig.Parse(secret.Data[controlplane.AdminKubeconfigFile], "")
-		if err == nil && config.Host == server {
-			return config
-		}
-	}
-	return nil
-}
-
-// startSimulator starts the simulated clouds, which all tests of the package share.
-func (h *Hub) startSimulator(t testing.TB) {
-	t.Helper()
-	h.SimDir = filepath.Join(shared.dir, "sim")
-	options := clusters.Options{
-		Dir:      h.SimDir,
-		Launcher: launcher(t),
-		Ports:    &ports,
-		Version:  h.Version,
-		Hosted:   h.adminAt,
-	}
-	var err error
-	h.Simulator, err = simulator.Open(options, func(string) bool { return false })
-	require.NoError(t, err)
-	h.Simulator.ROSA.OrganizationOf = organizationOf
-	h.Simulator.IBM.AccountOf = organizationOf
-
-	server := httptest.NewServer(h.Simulator)
-	atExit(h.Simulator.Close)
-	atExit(server.Close)
-
-	base := url.URL{Scheme: "http", Host: server.Listener.Addr().String(), Path: "/"}
-	h.Cloud, err = simulator.NewClient(base, server.Client().Transport).Environment(context.Background())
-	require.NoError(t, err)
-	h.Cloud.Getenv = func(string) string { return "" }
-}
-
-// organizationOf lets each test have an organization of its own: the part of a credential before the first dot.
-func organizationOf(credential string) string {
-	if organization, _, found := strings.Cut(credential, "."); found {
-		return organization
-	}
-	return ibm.DefaultAccount
 }

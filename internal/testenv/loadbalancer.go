@@ -50,11 +50,11 @@ func (p *Pods) forward(ctx context.Context, from net.Conn, namespace string) {
 		}
 	}
 	p.mu.Unlock()
-	splice(ctx, from, address)
+	Splice(ctx, from, address)
 }
 
-// splice copies data in both directions between a connection and an address, until either side closes.
-func splice(ctx context.Context, from net.Conn, address string) {
+// Splice copies data in both directions between a connection and an address, until either side closes.
+func Splice(ctx context.Context, from net.Conn, address string) {
 	defer from.Close()
 	to, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {

@@ -58,7 +58,7 @@ func RunPods(t testing.TB, cluster *Cluster) *Pods {
 	p := &Pods{
 		t:             t,
 		cluster:       cluster,
-		launcher:      launcher(t),
+		launcher:      Launcher(t),
 		dir:           filepath.Join(cluster.Dir, "pods"),
 		probes:        http.Client{Timeout: time.Second, Transport: transport},
 		running:       map[types.UID]*runningPod{},

@@ -25,6 +25,8 @@ const Timeout = 2 * time.Minute
 
 var shared struct {
 	dir string
+	// violations holds each way in which a simulated exchange has differed from the vendor's model.
+	violations sync.Map
 
 	mu       sync.Mutex
 	cleanups []func()
@@ -42,6 +44,10 @@ func Main(m *testing.M) {
 	for _, cleanup := range slices.Backward(shared.cleanups) {
 		cleanup()
 	}
+	for violation := range shared.violations.Range {
+		fmt.Println("FAIL:", violation)
+		status = 1
+	}
 	if status == 0 {
 		_ = os.RemoveAll(shared.dir)
 	} else {
@@ -54,6 +60,14 @@ func atExit(cleanup func()) {
 	shared.mu.Lock()
 	defer shared.mu.Unlock()
 	shared.cleanups = append(shared.cleanups, cleanup)
+}
+
+// LogDir returns a new folder, which is kept if a test of the package fails.
+func LogDir(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp(shared.dir, filepath.Base(t.Name())+"-")
+	require.NoError(t, err)
+	return dir
 }
 
 // Root is the repository's top folder.
@@ -82,8 +96,8 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-// launcher passes the tests' own GOGC on to the servers. Their data need not survive a power cut.
-func launcher(t testing.TB) process.Launcher {
+// Launcher starts servers. It passes the tests' own GOGC on to the servers. Their data need not survive a power cut.
+func Launcher(t testing.TB) process.Launcher {
 	t.Helper()
 	env := []string{"GOGC=" + os.Getenv("GOGC"), "ETCD_UNSAFE_NO_FSYNC=true"}
 	return process.Launcher{Binary: Binary(t), Env: env}

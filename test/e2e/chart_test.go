@@ -17,6 +17,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/testenv"
+	"github.com/slipway-fleet/slipway/internal/testenv/chart"
 )
 
 const crdOf = "CustomResourceDefinition.v1.apiextensions.k8s.io "
@@ -73,7 +74,7 @@ func TestTheChartInAClusterWithoutClusterAPI(t *testing.T) {
 	c.tearDown()
 
 	r.requireNothingForbidden()
-	r.uninstall()
+	r.helm.Uninstall()
 	r.Has(t, "FleetConfig slipway-system/fleet", "ConfigMap slipway-system/slipway-hub")
 	spoke.Has(t, "ConfigMap charted/own")
 }
@@ -92,8 +93,8 @@ spec:
 func (c chartTest) refuseBadValues() {
 	t := c.t
 	c.release.Put(t, crdOfAnotherProvider)
-	require.ErrorContains(t, c.release.apply("domains: {powervs: true}"), "is another provider's")
-	require.ErrorContains(t, c.release.apply("replica: 3"), "replica")
+	require.ErrorContains(t, c.release.helm.Apply("domains: {powervs: true}"), "is another provider's")
+	require.ErrorContains(t, c.release.helm.Apply("replica: 3"), "replica")
 	require.Contains(t, c.user.Expect(1, "status", c.hubFlag).Stderr, "has never run")
 }
 
@@ -101,7 +102,7 @@ func (c chartTest) refuseBadValues() {
 func (c chartTest) install() *replica {
 	t := c.t
 	r := c.release
-	require.NoError(t, r.apply(chartValues("1")))
+	require.NoError(t, r.helm.Apply(chartValues("1")))
 	r.Lacks(t,
 		crdOf+"ibmpowervsclusters.infrastructure.cluster.x-k8s.io",
 		crdOf+"rosaclusters.infrastructure.cluster.x-k8s.io",
@@ -125,10 +126,10 @@ func (c chartTest) upgradeWithoutValues() {
 	t.Log("An upgrade that forgets the values removes nothing, and the next one undoes it.")
 	r := c.release
 	uid := c.spoke.Object(t, "ConfigMap charted/own").GetUID()
-	require.NoError(t, r.apply("forbidCrossNamespaceSecrets: true"))
+	require.NoError(t, r.helm.Apply("forbidCrossNamespaceSecrets: true"))
 	r.Await(t, "FleetConfig slipway-system/fleet", lifecycle.StateStalled, "uninstalling it would remove")
 
-	require.NoError(t, r.apply(chartValues("1")))
+	require.NoError(t, r.helm.Apply(chartValues("1")))
 	r.Await(t, "FleetConfig slipway-system/fleet", lifecycle.StateReady, "1 cluster")
 	require.Equal(t, uid, c.spoke.Object(t, "ConfigMap charted/own").GetUID())
 }
@@ -136,8 +137,8 @@ func (c chartTest) upgradeWithoutValues() {
 func (c chartTest) startStandby(leader *replica) {
 	t := c.t
 	standby := c.release.start()
-	require.Contains(t, page(t, leader.metrics+"/metrics"), `slipway_add_ons{add_on="own",state="Available"} 1`)
-	require.NotContains(t, page(t, standby.metrics+"/metrics"), "slipway_add_ons{")
+	require.Contains(t, testenv.Page(t, leader.metrics+"/metrics"), `slipway_add_ons{add_on="own",state="Available"} 1`)
+	require.NotContains(t, testenv.Page(t, standby.metrics+"/metrics"), "slipway_add_ons{")
 
 	refusal, err := c.release.command("--hub-id=another").CombinedOutput()
 	require.Error(t, err)
@@ -181,7 +182,7 @@ func (c chartTest) killLeaderDuringApply(leader *replica) {
 
 func (c chartTest) changeDefaultAddOn() {
 	t := c.t
-	require.NoError(t, c.release.apply(chartValues("2")))
+	require.NoError(t, c.release.helm.Apply(chartValues("2")))
 	testenv.Eventually(t, func(t testenv.T) {
 		require.Equal(t, "2", c.spoke.Field(t, "ConfigMap team-shared/shared", "data", "value"))
 	})
@@ -196,7 +197,7 @@ spokes:
 
 func (c chartTest) useHubAsSpoke() {
 	t := c.t
-	require.NoError(t, c.release.apply(chartValues("2")+"hubAsSpoke: true\n"))
+	require.NoError(t, c.release.helm.Apply(chartValues("2")+"hubAsSpoke: true\n"))
 
 	// The namespace exists before `up` applies it, so `down` has to keep it.
 	const namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: theirs}}\n"
@@ -297,7 +298,7 @@ func runProvidersUnderTheirOwnRoles(t *testing.T) {
 	runAs := func(t *testing.T, domain string, gates features.Gates) {
 		t.Helper()
 		for _, role := range []string{"common", domain} {
-			clusterRole := read(t, filepath.Join(chartDir, "files", "rights", role+".yaml"))
+			clusterRole := read(t, filepath.Join(chart.Dir, "files", "rights", role+".yaml"))
 			hub.Put(t, clusterRole+roleBinding(domain, role))
 		}
 		hub.StopManager()

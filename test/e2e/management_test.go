@@ -64,8 +64,8 @@ func TestTheChartBesideClusterAPI(t *testing.T) {
 	r := newRelease(t, m.user, m.hub.Cluster)
 	m.pods = testenv.RunPods(t, m.hub.Cluster)
 	m.hubFlag = "--kubeconfig=" + r.kubeconfig
-	require.ErrorContains(t, r.apply("domains: {hosted: true}"), "needs domains.powervs")
-	require.NoError(t, r.apply(allDomains))
+	require.ErrorContains(t, r.helm.Apply("domains: {hosted: true}"), "needs domains.powervs")
+	require.NoError(t, r.helm.Apply(allDomains))
 	m.hub.Put(t, mirrorLogin)
 	m.requireKubeadmMayReadControlPlanes(t)
 	manager := r.start()
@@ -79,7 +79,7 @@ func TestTheChartBesideClusterAPI(t *testing.T) {
 	t.Run("the ROSA example moves here from an embedded hub", m.moveROSAExample)
 	t.Run("Klusterlet delivery", m.deliverByKlusterlet)
 
-	metrics := page(t, manager.metrics+"/metrics")
+	metrics := testenv.Page(t, manager.metrics+"/metrics")
 	require.Regexp(t, `slipway_cloud_requests_total\{code="200",host="api.openshift.com",method="GET"\} \d+`, metrics)
 	r.requireNothingForbidden()
 	require.NoError(t, manager.Process.Kill())

@@ -33,6 +33,7 @@ func TestBadInputAndUsageExitTwoAndStartNothing(t *testing.T) {
 		"up --home .":                     "holds other files",
 		"diff -f bad.yaml":                "spec.platfrm: unknown field",
 		"diff -f bad.yaml -o yaml":        "must be json",
+		"doctor -f bad.yaml":              "spec.platfrm: unknown field",
 		"pause":                           "name a cluster",
 		"delete":                          "filename",
 		"status -o xml":                   "json or yaml",
@@ -57,7 +58,7 @@ func TestEveryCommandsHelpHasAnExample(t *testing.T) {
 	u := testenv.NewUser(t)
 	commands := []string{
 		"up", "status", "kubeconfig", "import", "validate", "delete", "down", "stop",
-		"logs", "version", "completion", "sim", "diff", "pause", "resume", "retry", "template",
+		"logs", "version", "completion", "sim", "diff", "pause", "resume", "retry", "template", "doctor",
 	}
 	for _, command := range commands {
 		require.Regexp(t, `Examples:\n.*slipway `+command, u.Run(command, "--help"))

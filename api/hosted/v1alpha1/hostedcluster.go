@@ -99,6 +99,10 @@ type HostedClusterStatus struct {
 	// +optional
 	Version string `json:"version,omitempty"`
 
+	// LastSnapshot names the latest snapshot of etcd that was saved.
+	// +optional
+	LastSnapshot string `json:"lastSnapshot,omitempty"`
+
 	// ControlPlaneEndpoint is where the API server listens.
 	// +optional
 	ControlPlaneEndpoint Endpoint `json:"controlPlaneEndpoint,omitzero"`

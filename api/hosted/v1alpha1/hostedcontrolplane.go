@@ -78,6 +78,10 @@ type HostedControlPlaneStatus struct {
 	// +optional
 	Version string `json:"version,omitempty"`
 
+	// LastSnapshot names the latest snapshot of etcd that was saved.
+	// +optional
+	LastSnapshot string `json:"lastSnapshot,omitempty"`
+
 	// Initialization reports whether the control plane has ever been usable.
 	// +optional
 	Initialization Initialization `json:"initialization,omitzero"`

@@ -15,6 +15,18 @@ type Workloads struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change"
 	// +optional
 	Storage Storage `json:"storage,omitzero"`
+
+	// Snapshots saves etcd's data in a bucket on a schedule, and restores it.
+	// +optional
+	Snapshots *Snapshots `json:"snapshots,omitempty"`
+}
+
+// SnapshotToRestore returns snapshots.restore, or "".
+func (w Workloads) SnapshotToRestore() string {
+	if w.Snapshots == nil {
+		return ""
+	}
+	return w.Snapshots.Restore
 }
 
 // PublishedService is the Service that exposes an API server. Its address must not change once workers use it.

@@ -46,6 +46,10 @@ spec:
         - {{ print "--image-registry=" .Values.hosted.imageRegistry | toJson }}
         - {{ print "--image-pull-secret=" .Values.hosted.imagePullSecret | toJson }}
         - {{ print "--cloud-controller-image=" .Values.hosted.cloudControllerImage | toJson }}
+        - {{ print "--manager-image=" .Values.image | toJson }}
+        {{- range .Values.imagePullSecrets }}
+        - {{ print "--manager-image-pull-secret=" .name | toJson }}
+        {{- end }}
         env: {{ toJson .Values.env }}
         envFrom: {{ toJson .Values.envFrom }}
         ports:

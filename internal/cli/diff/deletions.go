@@ -15,7 +15,7 @@ import (
 )
 
 // Deletion is a loss that needs approval: the objects that one add-on loses on one cluster, the machines of a pool
-// that are replaced, or a hub object that is pruned.
+// or the data of a cluster that are replaced, or a hub object that is pruned.
 type Deletion struct {
 	ID string `json:"id"`
 	// Cluster and AddOn are empty for an object of the hub.
@@ -44,7 +44,7 @@ func PlanID(deletions []Deletion) string {
 	return plan.ID(ids...)
 }
 
-func machineReplacement(written apply.Change, note string) Deletion {
+func replacement(written apply.Change, note string) Deletion {
 	before := objectmeta.Hash(written.Before.Object["spec"])
 	after := objectmeta.Hash(written.After.Object["spec"])
 	id := plan.ID(string(written.Before.GetUID()), before, after)

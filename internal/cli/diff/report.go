@@ -74,7 +74,7 @@ func (r *Report) addHubChanges(writes apply.Plan, toPrune []apply.Deletion) []ma
 		described := ofHub(written)
 		r.Hub = append(r.Hub, described)
 		if described.Destructive {
-			r.Deletions = append(r.Deletions, machineReplacement(written, described.Note))
+			r.Deletions = append(r.Deletions, replacement(written, described.Note))
 		}
 	}
 

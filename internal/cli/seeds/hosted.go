@@ -44,8 +44,17 @@ func hostedSeeds(hosted *hostedv1.HostedCluster, objects []*unstructured.Unstruc
 		}
 	}
 	workspace := byID("workspace", platform.ServiceInstanceID, platform.Zone, inWorkspace...)
-	vpc := prerequisites{{Kind: "vpc", Name: platform.VPC.Name, Place: platform.VPC.Region, Ports: []int64{80, 443}}}
-	return slices.Concat(seeds, workspace, vpc, dnsSeeds(hosted))
+	forLoadBalancers := prerequisites{
+		{Kind: "resource_group", Name: platform.ResourceGroup},
+		{
+			Kind:     "vpc",
+			Name:     platform.VPC.Name,
+			Place:    platform.VPC.Region,
+			Ports:    []int64{80, 443},
+			Children: byReference("subnet", powervsv1.Reference{Name: platform.VPC.Subnet}, ""),
+		},
+	}
+	return slices.Concat(seeds, workspace, forLoadBalancers, dnsSeeds(hosted))
 }
 
 // dnsSeeds returns the CIS instance with the cluster's DNS zone. It makes up the IDs that the cluster does not give.

@@ -2,6 +2,7 @@ package seeds
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
@@ -35,7 +36,7 @@ func sshKey(name string) prerequisites {
 
 // systemType takes a manifest that names a Power9 type to be for an account that may still use those.
 func systemType(name string) prerequisites {
-	if name != "s922" && name != "e980" {
+	if !slices.Contains(ibm.Power9Types, name) {
 		return nil
 	}
 	return prerequisites{{Kind: "power9"}}

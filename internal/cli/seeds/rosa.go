@@ -17,6 +17,9 @@ func addROSASeeds(seeds *rosa.Prerequisites, object *unstructured.Unstructured) 
 		spec := manifest.As[rosav1.ROSAControlPlane](object).Spec
 		seeds.Versions = append(seeds.Versions, spec.Version)
 		seeds.OIDCConfigs = append(seeds.OIDCConfigs, spec.OIDCID)
+		if spec.BillingAccount != "" {
+			seeds.BillingAccounts = append(seeds.BillingAccounts, spec.BillingAccount)
+		}
 		seeds.Roles = append(seeds.Roles,
 			spec.InstallerRoleARN,
 			spec.SupportRoleARN,

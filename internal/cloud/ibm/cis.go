@@ -44,7 +44,7 @@ type Record struct {
 // CISInstances returns the instances of Cloud Internet Services that the API key can see.
 func (v *View) CISInstances(ctx context.Context) ([]Resource, error) {
 	return cloud.Observe(ctx, v.View, "cis/", cloud.IdleInterval, func(ctx context.Context) ([]Resource, error) {
-		all, err := v.listInstances(ctx, cisService)
+		all, err := v.listInstances(ctx, cisService, "")
 		return all, unwrapSDK(err)
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/slipway-fleet/slipway/internal/cloud"
 )
 
+type listFunc func(*View, context.Context, Place) ([]Resource, error)
+
 // driver holds the calls that read and delete one kind.
 type driver struct {
 	// idleInterval is how often the kind is read while nothing is under way. It is long for a kind that cannot be
@@ -15,9 +17,11 @@ type driver struct {
 	// getFromList is true if many objects read the same cached list, which then saves each a call.
 	getFromList bool
 
-	list   func(*View, context.Context, Place) ([]Resource, error)
-	get    func(*View, context.Context, Ref) (Resource, error)
-	remove func(*View, context.Context, Ref) error
+	list listFunc
+	// listRest, if set, lists the resources that list leaves out for their state.
+	listRest listFunc
+	get      func(*View, context.Context, Ref) (Resource, error)
+	remove   func(*View, context.Context, Ref) error
 }
 
 var drivers = map[Kind]driver{
@@ -29,6 +33,7 @@ var drivers = map[Kind]driver{
 	Workspace: {
 		idleInterval: cloud.DetailInterval,
 		list:         (*View).listWorkspaces,
+		listRest:     (*View).listUnusableWorkspaces,
 		get:          (*View).getWorkspace,
 		remove:       (*View).removeWorkspace,
 	},

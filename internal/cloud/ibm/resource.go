@@ -75,6 +75,8 @@ type Resource struct {
 
 	// Network is the id of a DHCP server's network, or the CRN of what a connection leads to.
 	Network string
+	// Location is the region of a transit gateway.
+	Location string
 	// Leases are a DHCP server's addresses, by lower-case MAC address.
 	Leases map[string]string
 	// Health and Interfaces are a VM's.

@@ -23,14 +23,15 @@ var networkTypes = map[Kind]string{VPC: "vpc", Workspace: "power_virtual_server"
 
 // transitItem is a gateway or a connection.
 type transitItem struct {
-	ID, Name, CRN, Status string
-	Created               *strfmt.DateTime `json:"created_at"`
-	Network               string           `json:"network_id"`
+	ID, Name, CRN, Status, Location string
+	Created                         *strfmt.DateTime `json:"created_at"`
+	Network                         string           `json:"network_id"`
 }
 
 func readTransitItem(from *transitItem) Resource {
 	item := newResource(&from.ID, &from.Name, &from.CRN, &from.Status, from.Created)
 	item.Network = from.Network
+	item.Location = from.Location
 	return item
 }
 

@@ -28,11 +28,35 @@ func cacheScope(kind Kind, place Place) string { return cmp.Or(place.Parent, str
 func (v *View) Reread(kind Kind, place Place) { v.Expire(cacheScope(kind, place)) }
 
 // List returns the resources of a kind in a place. A place that no longer exists has none.
+// Of workspaces, it returns only those that are active or being provisioned.
 func (v *View) List(ctx context.Context, kind Kind, place Place) ([]Resource, error) {
-	driver := drivers[kind]
-	key := fmt.Sprint(cacheScope(kind, place), "/", kind, place)
-	return cloud.Observe(ctx, v.View, key, driver.idleInterval, func(ctx context.Context) ([]Resource, error) {
-		all, err := driver.list(v, ctx, place)
+	return v.observeList(ctx, kind, place, "", drivers[kind].list)
+}
+
+// ListInEveryState is List for a caller that takes absence to mean something. It may cost more calls.
+func (v *View) ListInEveryState(ctx context.Context, kind Kind, place Place) ([]Resource, error) {
+	listed, err := v.List(ctx, kind, place)
+	if err != nil || drivers[kind].listRest == nil {
+		return listed, err
+	}
+	rest, err := v.observeList(ctx, kind, place, "rest", drivers[kind].listRest)
+
+	// A resource whose state has just changed may be in several replies.
+	all := slices.Clone(listed)
+	for _, resource := range rest {
+		if !slices.ContainsFunc(all, func(other Resource) bool { return other.ID == resource.ID }) {
+			all = append(all, resource)
+		}
+	}
+	return all, err
+}
+
+func (v *View) observeList(
+	ctx context.Context, kind Kind, place Place, name string, list listFunc,
+) ([]Resource, error) {
+	key := fmt.Sprint(cacheScope(kind, place), "/", name, kind, place)
+	return cloud.Observe(ctx, v.View, key, drivers[kind].idleInterval, func(ctx context.Context) ([]Resource, error) {
+		all, err := list(v, ctx, place)
 		if err != nil {
 			if place.Parent != "" && v.isGone(ctx, place, err) {
 				return nil, nil

@@ -29,9 +29,10 @@ func (p inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // account is a simulated account in which every change is complete by the next call, and a page holds one item.
 type account struct {
-	t      *testing.T
-	dir    string
-	client *ibm.Client
+	t       *testing.T
+	dir     string
+	service *simulator.Service
+	client  *ibm.Client
 }
 
 func newAccount(t *testing.T, apiKey string, seeds ...simulator.Prerequisite) *account {
@@ -59,7 +60,7 @@ func newAccount(t *testing.T, apiKey string, seeds ...simulator.Prerequisite) *a
 	network := inProcess{service: service, handlers: service.Handlers()}
 	client, err := ibm.NewClient(ibm.Credentials{APIKey: apiKey, Endpoints: endpoints}, network)
 	require.NoError(t, err)
-	return &account{t: t, dir: dir, client: client}
+	return &account{t: t, dir: dir, service: service, client: client}
 }
 
 // view returns a view that uses nothing cached.
@@ -276,5 +277,16 @@ func TestAnAPIKeyThatTheSDKRejectsFailsEveryLogin(t *testing.T) {
 	for range 2 {
 		_, err := a.client.View(t.Context(), cloud.Fresh)
 		require.ErrorContains(t, err, "the credentials were rejected")
+	}
+}
+
+// A workspace whose create request has lost its reply is found only by its name, in the list.
+func TestAWorkspaceIsListedInEveryStateInWhichItExists(t *testing.T) {
+	a := newAccount(t, "key", simulator.Prerequisite{Kind: "workspace", ID: "space", Place: "dal10"})
+	for _, state := range []string{"pre_provisioning", "provisioning", "active", "inactive", "failed"} {
+		require.NoError(t, a.service.SetState(simulator.DefaultAccount, "workspace", "space", state))
+		listed, err := a.view().ListInEveryState(t.Context(), ibm.Workspace, ibm.Place{})
+		require.NoError(t, err)
+		require.Len(t, listed, 1, state)
 	}
 }

@@ -1,6 +1,7 @@
 package ibm
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"slices"
@@ -49,27 +50,18 @@ func (v *View) listVMs(ctx context.Context, place Place) ([]Resource, error) {
 		return nil, err
 	}
 	vms := readPointers(orEmpty(found.Payload).PvmInstances, readVM)
-	for _, vm := range vms {
-		if err := v.addNetworkIDs(ctx, place, vm.Interfaces); err != nil {
-			return nil, err
-		}
+	if len(vms) == 0 {
+		return nil, nil
 	}
-	return vms, nil
-}
 
-// addNetworkIDs completes interfaces from the list of VMs, which gives their networks only by name.
-func (v *View) addNetworkIDs(ctx context.Context, place Place, interfaces []Interface) error {
-	for i, attached := range interfaces {
-		if attached.Network != "" {
-			continue
+	// The list gives a VM's networks only by name.
+	networks, err := v.networksByName(ctx, place)
+	for _, vm := range vms {
+		for i, attached := range vm.Interfaces {
+			vm.Interfaces[i].Network = cmp.Or(attached.Network, networks[attached.NetworkName])
 		}
-		networks, err := v.networksByName(ctx, place)
-		if err != nil {
-			return err
-		}
-		interfaces[i].Network = networks[attached.NetworkName]
 	}
-	return nil
+	return vms, err
 }
 
 func (v *View) getVM(ctx context.Context, ref Ref) (Resource, error) {

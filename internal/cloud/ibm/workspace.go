@@ -42,8 +42,9 @@ func readInstance(from *resourcecontrollerv2.ResourceInstance) Resource {
 	return instance
 }
 
-func (v *View) listInstances(ctx context.Context, service string) ([]Resource, error) {
-	options := &resourcecontrollerv2.ListResourceInstancesOptions{ResourceID: &service}
+// listInstances lists a service's instances in a state. With the state "", they are the active and provisioning ones.
+func (v *View) listInstances(ctx context.Context, service, state string) ([]Resource, error) {
+	options := &resourcecontrollerv2.ListResourceInstancesOptions{ResourceID: &service, State: orNil(state)}
 	pager, err := v.client.controller.NewResourceInstancesPager(options)
 	if err != nil {
 		return nil, err
@@ -54,9 +55,25 @@ func (v *View) listInstances(ctx context.Context, service string) ([]Resource, e
 
 // listWorkspaces lists the workspaces of all zones if the place has no zone.
 func (v *View) listWorkspaces(ctx context.Context, place Place) ([]Resource, error) {
-	all, err := v.listInstances(ctx, powerService)
+	return v.listWorkspacesIn(ctx, place, "")
+}
+
+// listUnusableWorkspaces lists those that the service leaves out unless it is asked for their state.
+func (v *View) listUnusableWorkspaces(ctx context.Context, place Place) ([]Resource, error) {
+	return v.listWorkspacesIn(ctx, place, "pre_provisioning", "inactive", "failed")
+}
+
+func (v *View) listWorkspacesIn(ctx context.Context, place Place, states ...string) ([]Resource, error) {
+	var all []Resource
+	for _, state := range states {
+		inState, err := v.listInstances(ctx, powerService, state)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, inState...)
+	}
 	inOtherZone := func(workspace Resource) bool { return place.Zone != "" && workspace.Zone != place.Zone }
-	return slices.DeleteFunc(all, inOtherZone), err
+	return slices.DeleteFunc(all, inOtherZone), nil
 }
 
 func (v *View) getWorkspace(ctx context.Context, ref Ref) (Resource, error) {

@@ -33,16 +33,23 @@ func rawVersion(version *cmv1.Version) string {
 	return cmp.Or(version.RawID(), versionAffixes.ReplaceAllString(version.ID(), ""))
 }
 
-// HasVersion reports whether a cluster can be created with a version from a channel group.
-func (v *View) HasVersion(ctx context.Context, version, group string) (bool, error) {
-	search := func(ctx context.Context) (bool, error) {
+// Version is a version of OpenShift for hosted control planes.
+type Version struct {
+	// Withdrawn is true if no new cluster can have it.
+	Withdrawn bool
+	Channels  []string
+}
+
+// Version returns a version from a channel group, or nil if there is none.
+func (v *View) Version(ctx context.Context, version, group string) (*Version, error) {
+	search := func(ctx context.Context) (*Version, error) {
 		byVersion, err := searchEquals("raw_id", version)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		byGroup, err := searchEquals("channel_group", group)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 
 		response, err := v.client.api.Versions().List().
@@ -50,11 +57,14 @@ func (v *View) HasVersion(ctx context.Context, version, group string) (bool, err
 			Parameter("product", "hcp").
 			Size(1).
 			SendContext(ctx)
-		if err != nil {
-			return false, err
+		found := response.Items().Get(0)
+		if err != nil || !found.HostedControlPlaneEnabled() {
+			return nil, err
 		}
-		found := response.Items()
-		return found.Len() > 0 && found.Get(0).HostedControlPlaneEnabled(), nil
+		enabled, saysEnabled := found.GetEnabled()
+		forROSA, saysForROSA := found.GetROSAEnabled()
+		withdrawn := saysEnabled && !enabled || saysForROSA && !forROSA
+		return &Version{Withdrawn: withdrawn, Channels: found.AvailableChannels()}, nil
 	}
 	return cloud.Observe(ctx, v.View, "version:"+versionID(version, group), cloud.IdleInterval, search)
 }

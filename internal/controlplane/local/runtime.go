@@ -85,7 +85,8 @@ func (r *Runtime) Ensure(_ context.Context, spec controlplane.Spec) (controlplan
 		return controlplane.State{Problem: problem, Failed: true}, nil
 	}
 	if !reflect.ValueOf(spec.Workloads).IsZero() {
-		problem := "the embedded hub runs processes, which have no replicas, service or storage; leave those out"
+		problem := "the embedded hub runs processes, which have no replicas, service, storage or snapshots; " +
+			"leave those out"
 		return controlplane.State{Problem: problem, Failed: true}, nil
 	}
 

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"reflect"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -49,4 +52,29 @@ func (r *Runtime) apply(ctx context.Context, object client.Object) error {
 	}
 	r.generations.Store(object.GetUID(), object.GetGeneration())
 	return nil
+}
+
+// putSecret writes a Secret in the control plane's namespace, and returns its resource version.
+func (s *controlPlaneSync) putSecret(
+	ctx context.Context,
+	name string,
+	secretType corev1.SecretType,
+	data map[string][]byte,
+) (string, error) {
+	secret := &corev1.Secret{ObjectMeta: s.build.objectMeta(name)}
+	_, err := controllerutil.CreateOrUpdate(ctx, s.hub, secret, func() error {
+		secret.Labels = s.build.labels()
+		secret.Type = secretType
+		secret.Data = data
+		return nil
+	})
+	return secret.ResourceVersion, err
+}
+
+// deleteIfExists deletes the object of empty's kind with that name from the control plane's namespace.
+func (s *controlPlaneSync) deleteIfExists(ctx context.Context, empty client.Object, name string) error {
+	if err := s.hub.Get(ctx, client.ObjectKey{Namespace: s.namespace.Name, Name: name}, empty); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	return lifecycle.Delete(ctx, s.hub, empty)
 }

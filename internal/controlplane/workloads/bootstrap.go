@@ -48,7 +48,8 @@ func (s *controlPlaneSync) bootstrap(ctx context.Context) (string, error) {
 		agent = s.build.konnectivityAgent()
 	}
 
-	hash := objectmeta.Hash([]string{string(s.namespace.UID), public.Server(), objectmeta.Hash(agent)})
+	data := string(s.namespace.UID) + s.namespace.Annotations[revisionAnnotation]
+	hash := objectmeta.Hash([]string{data, public.Server(), objectmeta.Hash(agent)})
 	stored, _ := s.bootstrapped.Load(s.spec.ID)
 	last, _ := stored.(bootstrapResult)
 	if last.hash == hash && time.Since(last.at) < bootstrapInterval && last.at.After(lifecycle.LastRequestTime(ctx)) {

@@ -27,6 +27,9 @@ const (
 	nonRootID = 65532
 )
 
+// scratchMount is a folder that a container can write to.
+var scratchMount = corev1.VolumeMount{Name: "scratch", MountPath: scratchDir}
+
 // builder builds the objects of one control plane. It makes no API calls.
 type builder struct {
 	Options
@@ -130,13 +133,16 @@ func (b builder) deployment(version string, pod corev1.PodTemplateSpec, extraFil
 func (b builder) mountFiles(pod *corev1.PodTemplateSpec, extraFiles ...string) {
 	mount := corev1.VolumeMount{Name: filesSecret, MountPath: filesDir, ReadOnly: true}
 	used := controlplane.Files{}
-	for i := range pod.Spec.Containers {
-		container := &pod.Spec.Containers[i]
-		container.VolumeMounts = append(container.VolumeMounts, mount)
-		for _, arg := range slices.Concat(container.Args, extraFiles) {
-			if _, name, found := strings.Cut(arg, filesDir+"/"); found {
-				used[name] = b.files[name]
-			}
+	args := slices.Clone(extraFiles)
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range containers {
+			containers[i].VolumeMounts = append(containers[i].VolumeMounts, mount)
+			args = append(args, containers[i].Args...)
+		}
+	}
+	for _, arg := range args {
+		if _, name, found := strings.Cut(arg, filesDir+"/"); found {
+			used[name] = b.files[name]
 		}
 	}
 

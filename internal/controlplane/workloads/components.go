@@ -15,7 +15,7 @@ import (
 // The images that do not follow spec.version. A Slipway release may raise etcd by at most one minor version.
 const (
 	etcdImage            = "etcd:3.6.8-0"
-	konnectivityImage    = "kas-network-proxy/proxy-%s:v0.34.0"
+	konnectivityImage    = "kas-network-proxy/proxy-%s:v0.36.0"
 	cloudControllerImage = "capi-ibmcloud/powervs-cloud-controller-manager:ef83f3f"
 )
 
@@ -83,39 +83,32 @@ func (b builder) apiServer(version string) *appsv1.Deployment {
 	server := b.kubernetesContainer(controlplane.APIServer, version, args, "512Mi")
 	server.Env = []corev1.EnvVar{pods.Field(controlplane.PodIP, "status.podIP")}
 	setProbes(&server, apiPort, corev1.URISchemeHTTPS)
+	server.VolumeMounts = []corev1.VolumeMount{socketMount}
 
-	containers := []corev1.Container{server}
-	if b.spec.Workers {
-		containers = append(containers, b.konnectivityServer())
-	}
-	for i := range containers {
-		containers[i].VolumeMounts = []corev1.VolumeMount{{Name: "socket", MountPath: socketDir}}
-	}
-
-	pod := b.pod(controlplane.APIServer, containers...)
+	pod := b.pod(controlplane.APIServer, server)
 	// The binary in the image has this file capability, and cannot be executed without it.
 	pod.Spec.Containers[0].SecurityContext.Capabilities.Add = []corev1.Capability{"NET_BIND_SERVICE"}
-	pod.Spec.Volumes = []corev1.Volume{pods.Scratch("socket")}
-	deployment := b.deployment(version, pod)
-
-	// As a native sidecar, konnectivity keeps its tunnels open until the API server has stopped.
-	spec := &deployment.Spec.Template.Spec
-	for _, sidecar := range spec.Containers[1:] {
-		sidecar.RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
-		spec.InitContainers = append(spec.InitContainers, sidecar)
+	pod.Spec.Volumes = []corev1.Volume{pods.Scratch(socketMount.Name)}
+	if b.spec.Workers {
+		pod.Spec.InitContainers = pods.Restricted(b.konnectivityServer()).Containers
 	}
-	spec.Containers = spec.Containers[:1]
-	return deployment
+	return b.deployment(version, pod)
 }
 
 // apiClient builds the controller manager or the scheduler.
 func (b builder) apiClient(component, version string) *appsv1.Deployment {
-	args := b.placement().ControllerManagerArgs()
 	if component == controlplane.Scheduler {
-		args = b.placement().SchedulerArgs()
+		container := b.kubernetesContainer(component, version, b.placement().SchedulerArgs(), "128Mi")
+		return b.deployment(version, b.pod(component, container))
 	}
+
+	// The controller manager creates its folder for volume plugins, which it cannot do on a read-only root.
+	args := append(b.placement().ControllerManagerArgs(), "--flex-volume-plugin-dir="+scratchDir+"/plugins")
 	container := b.kubernetesContainer(component, version, args, "128Mi")
-	return b.deployment(version, b.pod(component, container))
+	container.VolumeMounts = []corev1.VolumeMount{scratchMount}
+	pod := b.pod(component, container)
+	pod.Spec.Volumes = []corev1.Volume{pods.Scratch(scratchMount.Name)}
+	return b.deployment(version, pod)
 }
 
 func (b builder) cloudController() *appsv1.Deployment {

@@ -1,11 +1,8 @@
 package workloads
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -14,13 +11,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/slipway-fleet/slipway/internal/controlplane"
-	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
 const (
 	filesSecret = "files"
 	filesDir    = "/etc/slipway"
 	dataDir     = "/var/lib/etcd"
+	scratchDir  = "/var/tmp"
 	socketDir   = "/run/konnectivity"
 	socket      = socketDir + "/server.socket"
 
@@ -95,20 +92,4 @@ func (b builder) deriveFiles(current controlplane.Files, now time.Time) (control
 	files[cloudConfigFile] = fmt.Appendf(nil, cloudConfigFormat,
 		mountedPath(controlplane.CloudKubeconfigFile), provider, mountedPath(cloudKeyFile))
 	return files, nil
-}
-
-var clusterIDLine = regexp.MustCompile(`(?mi)^[ \t]*clusterID[ \t]*=.*$`)
-
-// withClusterID adds a clusterID to the cloud controller's settings, unless they have one.
-//
-// The cloud controller names its load balancers kube-<clusterID>-..., and deletes every one in the region that starts
-// like that and has no Service in its cluster. So no id may be the start of another: all have one length, and no dash.
-// A cluster keeps the id in its current configuration, since its load balancers would be left behind otherwise.
-func withClusterID(provider, currentConfig string, owner objectmeta.Owner) string {
-	if clusterIDLine.MatchString(provider) {
-		return provider
-	}
-	digest := sha256.Sum256([]byte(owner.HubID + "/" + owner.Namespace + "/" + owner.Name))
-	line := cmp.Or(clusterIDLine.FindString(currentConfig), fmt.Sprintf(`clusterID = "sw%.10x"`, digest))
-	return provider + "\n" + line
 }

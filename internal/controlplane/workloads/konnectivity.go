@@ -13,13 +13,18 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/pods"
 )
 
-// konnectivityServer is the API server's sidecar, which tunnels its connections to the workers.
+// socketMount is where the API server and konnectivity share a socket.
+var socketMount = corev1.VolumeMount{Name: "socket", MountPath: socketDir}
+
+// konnectivityServer tunnels the API server's connections to the workers. As a native sidecar, it stops last.
 func (b builder) konnectivityServer() corev1.Container {
 	return corev1.Container{
-		Name:      "konnectivity-server",
-		Image:     b.image(fmt.Sprintf(konnectivityImage, "server")),
-		Command:   []string{"/proxy-server"},
-		Resources: pods.Requests("10m", "32Mi"),
+		Name:          "konnectivity-server",
+		Image:         b.image(fmt.Sprintf(konnectivityImage, "server")),
+		Command:       []string{"/proxy-server"},
+		RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
+		VolumeMounts:  []corev1.VolumeMount{socketMount},
+		Resources:     pods.Requests("10m", "32Mi"),
 		Args: []string{
 			"--mode=grpc",
 			"--uds-name=" + socket,

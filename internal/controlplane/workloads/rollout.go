@@ -6,10 +6,8 @@ import (
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-fleet/slipway/internal/controlplane"
-	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/pods"
 )
 
@@ -81,7 +79,7 @@ func (s *controlPlaneSync) rollOutAPIClients(
 		}
 
 		if component == controlplane.Scheduler && !s.spec.Workers {
-			if err := s.deleteDeployment(ctx, component); err != nil {
+			if err := s.deleteIfExists(ctx, &appsv1.Deployment{}, component); err != nil {
 				return "", err
 			}
 			continue
@@ -98,7 +96,7 @@ func (s *controlPlaneSync) rollOutAPIClients(
 // rollOutCloudController runs the cloud controller if there is an API key for it, and deletes it otherwise.
 func (s *controlPlaneSync) rollOutCloudController(ctx context.Context) (string, error) {
 	if len(s.build.files[cloudKeyFile]) == 0 {
-		return "", s.deleteDeployment(ctx, cloudController)
+		return "", s.deleteIfExists(ctx, &appsv1.Deployment{}, cloudController)
 	}
 	deployment := s.build.cloudController()
 	if err := s.apply(ctx, deployment); err != nil {
@@ -121,12 +119,4 @@ func (s *controlPlaneSync) etcdPending(ctx context.Context, etcd *appsv1.Statefu
 
 func (s *controlPlaneSync) waitingFor(component, cause string) string {
 	return fmt.Sprintf("waiting for %s in the namespace %s: %s", component, s.namespace.Name, cause)
-}
-
-func (s *controlPlaneSync) deleteDeployment(ctx context.Context, component string) error {
-	var deployment appsv1.Deployment
-	if err := s.hub.Get(ctx, client.ObjectKey{Namespace: s.namespace.Name, Name: component}, &deployment); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	return lifecycle.Delete(ctx, s.hub, &deployment)
 }

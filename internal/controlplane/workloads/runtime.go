@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -24,6 +25,8 @@ func Kinds() []client.Object {
 	return []client.Object{
 		&appsv1.Deployment{},
 		&appsv1.StatefulSet{},
+		&batchv1.CronJob{},
+		&batchv1.Job{},
 		&corev1.Service{},
 		&corev1.Pod{},
 		&policyv1.PodDisruptionBudget{},
@@ -38,6 +41,10 @@ type Options struct {
 	PullSecret string
 	// CloudControllerImage replaces the default image of the cloud controller manager.
 	CloudControllerImage string
+	// ManagerImage is the manager's own image, which saves and restores snapshots. ManagerPullSecrets name the Secrets
+	// in the manager's namespace with which it is pulled.
+	ManagerImage       string
+	ManagerPullSecrets []string
 }
 
 // Runtime runs control planes as Deployments and StatefulSets.

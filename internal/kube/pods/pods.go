@@ -92,14 +92,15 @@ func firstProblem(pods []corev1.Pod) string {
 
 	slices.SortFunc(pods, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
 	for i := range pods {
-		if problem := problemOf(&pods[i]); problem != "" {
+		if problem := ProblemOf(&pods[i]); problem != "" {
 			return fmt.Sprintf("pod %s: %s", pods[i].Name, problem)
 		}
 	}
 	return "its pods are starting"
 }
 
-func problemOf(pod *corev1.Pod) string {
+// ProblemOf says why a pod does not run, and is empty if nothing is known to be wrong.
+func ProblemOf(pod *corev1.Pod) string {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			return condition.Message

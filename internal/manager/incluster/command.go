@@ -86,6 +86,10 @@ func parseFlags(args []string) (settings, error) {
 		"Secret in slipway-system with which hosted control planes pull their images")
 	flags.StringVar(&s.images.CloudControllerImage, "cloud-controller-image", "",
 		"image of IBM's cloud controller manager, in the place of the default")
+	flags.StringVar(&s.images.ManagerImage, "manager-image", "",
+		"this program's own image, which saves and restores the snapshots of hosted control planes")
+	flags.StringSliceVar(&s.images.ManagerPullSecrets, "manager-image-pull-secret", nil,
+		"Secrets in slipway-system with which that image is pulled")
 	flags.BoolVar(&s.printVersion, "version", false, "print the version")
 	if err := flags.Parse(args); err != nil {
 		return s, err

@@ -3,10 +3,10 @@ package ibm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +28,8 @@ type hostedCluster struct {
 	account string
 	// server is the URL of its API server.
 	server string
+	// settings are nil if its cloud controller has no configuration, as in the embedded hub.
+	settings *cloudSettings
 	// nodes are the Nodes that were last registered in it, by the ids of their VMs.
 	nodes map[string]clusters.Node
 }
@@ -49,6 +51,7 @@ func (s *Service) Run(ctx context.Context, hosted func(server string) *rest.Conf
 			}
 
 			admin.Timeout = 10 * time.Second
+			cluster.settings = parseCloudConfig(s.CloudConfigOf(server))
 			err := errors.Join(s.registerNodes(ctx, cluster, admin), s.syncServices(ctx, cluster, admin))
 			if err != nil && ctx.Err() == nil {
 				slog.Debug("A simulated cloud controller failed to sync", "server", server, "error", err)
@@ -116,7 +119,31 @@ func (s *Service) syncServices(ctx context.Context, cluster *hostedCluster, admi
 			return err
 		}
 	}
-	return nil
+	return s.deleteStaleLoadBalancers(cluster, list.Items)
+}
+
+// deleteStaleLoadBalancers deletes each active load balancer in the region that has the cluster's prefix and no Service
+// in it, whichever cluster has made it. The real controller does so every five minutes, if it has any such Service.
+func (s *Service) deleteStaleLoadBalancers(cluster *hostedCluster, services []corev1.Service) error {
+	var names []string
+	for i := range services {
+		if services[i].Spec.Type == corev1.ServiceTypeLoadBalancer {
+			names = append(names, cluster.settings.loadBalancerName(&services[i]))
+		}
+	}
+	if cluster.settings == nil || len(names) == 0 {
+		return nil
+	}
+
+	isStale := func(r *resource) bool {
+		isOwn := r.Place == cluster.settings.Region && strings.HasPrefix(r.Name, cluster.settings.prefix())
+		return r.Kind == kindBalancer && r.isReady() && isOwn && !slices.Contains(names, r.Name)
+	}
+	return s.withAccount(cluster.account, func(a *account) {
+		for _, balancer := range a.all(isStale) {
+			a.startDeletion(balancer)
+		}
+	})
 }
 
 // syncService takes the next step for a Service: add the finalizer, publish the hostname, or remove the finalizer.
@@ -133,7 +160,7 @@ func (s *Service) syncService(
 		return err
 	}
 
-	hostname, exists, err := s.syncLoadBalancer(cluster, fmt.Sprintf("kube-%.8s", service.UID), wanted)
+	hostname, exists, err := s.syncLoadBalancer(cluster, cluster.settings.loadBalancerName(service), wanted)
 	if err != nil {
 		return err
 	}
@@ -160,17 +187,17 @@ func wantsLoadBalancer(service *corev1.Service) bool {
 func (s *Service) syncLoadBalancer(
 	cluster *hostedCluster, name string, wanted bool,
 ) (hostname string, exists bool, err error) {
+	settings := cluster.settings
+	if settings != nil && settings.Subnet == "" {
+		return "", false, errors.New("the setting g2VpcSubnetNames is missing")
+	}
 	err = s.withAccount(cluster.account, func(a *account) {
 		balancer := a.byName(kindBalancer, "", name)
 		switch {
 		case balancer == nil && wanted:
-			balancer = a.add(&resource{
-				Kind:    kindBalancer,
-				Name:    name,
-				Place:   "simulated",
-				Cluster: cluster.server,
-				Request: []byte("{}"),
-			})
+			a.addServiceLoadBalancer(cluster, name)
+			exists = true // Or it is being tried again, which keeps the finalizer too.
+			return
 		case balancer != nil && !wanted:
 			a.startDeletion(balancer)
 		}
@@ -181,4 +208,29 @@ func (s *Service) syncLoadBalancer(
 		}
 	})
 	return hostname, exists, err
+}
+
+// addServiceLoadBalancer adds none unless the subnet is in the VPC. It names no security group, so gets the default.
+func (a *account) addServiceLoadBalancer(cluster *hostedCluster, name string) {
+	balancer := &resource{
+		Kind:    kindBalancer,
+		Name:    name,
+		Place:   "simulated",
+		Cluster: cluster.server,
+		Request: []byte("{}"),
+	}
+	settings := cluster.settings
+	if settings == nil {
+		a.add(balancer)
+		return
+	}
+
+	for _, vpc := range a.children(kindVPC, "") {
+		subnet := a.byName(kindSubnet, vpc.ID, settings.Subnet)
+		if vpc.Name == settings.VPC && vpc.Place == settings.Region && subnet != nil {
+			balancer.Place = settings.Region
+			balancer.Uses = []string{subnet.ID, a.defaultGroup(vpc).ID}
+			a.add(balancer)
+		}
+	}
 }

@@ -109,8 +109,9 @@ func pageReply[Document any](c *call, key string, resources []*resource, describ
 }
 
 type nextPage struct {
-	Href  string `json:"href"`
-	Start string `json:"start"`
+	Href string `json:"href"`
+	// Start is sent only by the Transit Gateway service.
+	Start string `json:"start,omitempty"`
 }
 
 // paginate returns the page that the query asks for, and a link to the next one, which is nil on the last page.
@@ -124,5 +125,9 @@ func paginate[Document any](c *call, all []Document) ([]Document, *nextPage) {
 	query := c.URL.Query()
 	query.Set("start", strconv.Itoa(end))
 	link := url.URL{Scheme: "https", Host: c.Host, Path: c.URL.Path, RawQuery: query.Encode()}
-	return all[start:end], &nextPage{Href: link.String(), Start: query.Get("start")}
+	next := &nextPage{Href: link.String()}
+	if c.service == serviceTransit {
+		next.Start = query.Get("start")
+	}
+	return all[start:end], next
 }

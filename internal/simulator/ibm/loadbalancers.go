@@ -57,8 +57,10 @@ type balancerDocument struct {
 func describeBalancer(c *call, balancer *resource) balancerDocument {
 	request := balancerRequest{Public: true} // A seeded load balancer has no request, and is public.
 	_ = json.Unmarshal(balancer.Request, &request)
+	common := describeCommon(c, balancer)
+	common.Status = "" // A load balancer has its state in another field.
 	return balancerDocument{
-		commonDocument: describeCommon(c, balancer),
+		commonDocument: common,
 		State:          balancer.State,
 		Hostname:       balancer.Name + "." + balancer.Place + ".lb.simulated.invalid",
 		Public:         request.Public,

@@ -20,13 +20,13 @@ var powerRoutes = []route{
 var zones = strings.Fields(`dal10 dal12 dal14 us-south wdc06 wdc07 us-east tor01 mon01 sao01 sao04 sao05
 	eu-de-1 eu-de-2 lon04 lon06 mad02 mad04 syd04 syd05 tok04 osa21 che01 che02 che03 in-mum-1 in-mum-2`)
 
-// power9Types are still listed, and are refused to an account without kindPower9.
-var power9Types = []string{"s922", "e980"}
+// Power9Types are still listed, and are refused to an account without kindPower9.
+var Power9Types = []string{"s922", "e980"}
 
 func systemTypesOf(zone string) []string {
 	switch zone {
 	case "che01", "mon01", "us-east":
-		return power9Types
+		return Power9Types
 	case "che02", "in-mum-1", "in-mum-2":
 		return []string{"s1022"}
 	case "che03":

@@ -19,7 +19,7 @@ var instanceKinds = map[string]string{powerService: kindWorkspace, cisService: k
 
 var controllerRoutes = []route{
 	{"GET", "/v2/resource_groups", listResourceGroups},
-	{"GET", "/v2/resource_groups/{resource_group}", withResource(kindResourceGroup, show(describeInstance))},
+	{"GET", "/v2/resource_groups/{resource_group}", withResource(kindResourceGroup, show(describeResourceGroup))},
 	{"GET", "/v2/resource_instances", listInstances},
 	{"POST", "/v2/resource_instances", createWorkspace},
 	{"GET", "/v2/resource_instances/{workspace}", getWorkspace},
@@ -37,9 +37,8 @@ type instanceDocument struct {
 	Operation map[string]string `json:"last_operation"`
 }
 
-// describeInstance describes a service instance or a resource group.
 func describeInstance(c *call, r *resource) instanceDocument {
-	document := instanceDocument{
+	return instanceDocument{
 		ID:        c.crn(r),
 		GUID:      r.ID,
 		CRN:       c.crn(r),
@@ -49,18 +48,25 @@ func describeInstance(c *call, r *resource) instanceDocument {
 		Created:   r.Created,
 		Operation: map[string]string{"description": r.Fault},
 	}
-	if r.Kind == kindResourceGroup {
-		document.ID = r.ID
-	}
-	return document
+}
+
+func describeResourceGroup(c *call, group *resource) map[string]string {
+	return map[string]string{"id": group.ID, "crn": c.crn(group), "name": group.Name, "state": group.State}
 }
 
 func listResourceGroups(c *call) reply {
-	return listReply(c, "resources", c.children(kindResourceGroup, ""), describeInstance)
+	return listReply(c, "resources", c.children(kindResourceGroup, ""), describeResourceGroup)
 }
 
+// listInstances leaves out the instances that are neither active nor provisioning, unless the query names their state.
 func listInstances(c *call) reply {
-	instances := c.children(instanceKinds[c.query("resource_id")], "")
+	states := []string{"active", "provisioning"}
+	if state := c.query("state"); state != "" {
+		states = []string{state}
+	}
+	instances := slices.DeleteFunc(c.children(instanceKinds[c.query("resource_id")], ""), func(r *resource) bool {
+		return !slices.Contains(states, r.State)
+	})
 	items, next := paginate(c, describeListed(c, instances, describeInstance))
 	page := struct {
 		Rows      int                `json:"rows_count"`

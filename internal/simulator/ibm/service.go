@@ -22,6 +22,8 @@ const DefaultAccount = "simulated"
 type Service struct {
 	// AccountOf returns the account that an API key belongs to.
 	AccountOf func(key string) string
+	// CloudConfigOf returns the cloud controller's configuration for the cluster whose API server has a URL, or nil.
+	CloudConfigOf func(server string) []byte
 
 	file  string
 	mu    sync.Mutex
@@ -88,7 +90,12 @@ func readState(dir string) (state, error) {
 // Open loads the simulator in dir.
 func Open(dir string) (*Service, error) {
 	stored, err := readState(dir)
-	return &Service{AccountOf: func(string) string { return DefaultAccount }, file: stateFile(dir), state: stored}, err
+	return &Service{
+		AccountOf:     func(string) string { return DefaultAccount },
+		CloudConfigOf: func(string) []byte { return nil },
+		file:          stateFile(dir),
+		state:         stored,
+	}, err
 }
 
 // withAccount brings an account up to date, calls work with the lock held, and stores the state if that has changed.

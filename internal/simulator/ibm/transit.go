@@ -16,7 +16,7 @@ const (
 var transitRoutes = []route{
 	{"GET", "/v1/transit_gateways", listGateways},
 	{"POST", "/v1/transit_gateways", createGateway},
-	{"GET", gatewayPath, withResource(kindGateway, show(describeCommon))},
+	{"GET", gatewayPath, withResource(kindGateway, show(describeGateway))},
 	{"DELETE", gatewayPath, withResource(kindGateway, deleteUnused(http.StatusNoContent))},
 	{"GET", gatewayPath + "/connections", withResource(kindGateway, listConnections)},
 	{"POST", gatewayPath + "/connections", withResource(kindGateway, createConnection)},
@@ -32,8 +32,17 @@ var maxConnections = map[string]int{kindWorkspace: 5, kindVPC: 10}
 
 var transitName = regexp.MustCompile(`^[a-zA-Z]([-_a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$`)
 
+type gatewayDocument struct {
+	commonDocument
+	Location string `json:"location"`
+}
+
+func describeGateway(c *call, gateway *resource) gatewayDocument {
+	return gatewayDocument{commonDocument: describeCommon(c, gateway), Location: gateway.Place}
+}
+
 func listGateways(c *call) reply {
-	return pageReply(c, "transit_gateways", c.children(kindGateway, ""), describeCommon)
+	return pageReply(c, "transit_gateways", c.children(kindGateway, ""), describeGateway)
 }
 
 type gatewayRequest struct {
@@ -57,7 +66,7 @@ func createGateway(c *call) reply {
 	}
 
 	gateway := &resource{Kind: kindGateway, Name: body.Name, Place: body.Location}
-	return create(c, http.StatusCreated, gateway, describeCommon)
+	return create(c, http.StatusCreated, gateway, describeGateway)
 }
 
 type connectionDocument struct {

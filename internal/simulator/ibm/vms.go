@@ -142,7 +142,7 @@ func (v vmRequest) validate(c *call, workspace *resource) reply {
 }
 
 func (a *account) mayUseSystemType(zone, systemType string) bool {
-	isClosed := slices.Contains(power9Types, systemType) && len(a.children(kindPower9, "")) == 0
+	isClosed := slices.Contains(Power9Types, systemType) && len(a.children(kindPower9, "")) == 0
 	return slices.Contains(systemTypesOf(zone), systemType) && !isClosed
 }
 

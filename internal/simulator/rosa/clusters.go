@@ -69,7 +69,7 @@ func createCluster(c *call) reply {
 	raw, group, offered := c.findVersion(d.Version.ID)
 	otherGroup := d.Version.ChannelGroup != "" && d.Version.ChannelGroup != group
 	otherChannel := d.Channel != "" && !strings.HasPrefix(d.Channel, group+"-")
-	if !offered || otherGroup || otherChannel {
+	if !offered || c.isWithdrawn(raw) || otherGroup || otherChannel {
 		return badRequest("Version '%s' is not available in the channel that was asked for", d.Version.ID)
 	}
 	if reason := cmp.Or(c.checkCluster(d), c.checkAWS(d), c.checkSubnets(d), checkNodes(d.Nodes)); reason != "" {

@@ -30,6 +30,7 @@ type versionDocument struct {
 	link
 	RawID             string   `json:"raw_id,omitempty"`
 	ChannelGroup      string   `json:"channel_group,omitempty"`
+	Enabled           *bool    `json:"enabled,omitempty"`
 	HostedEnabled     bool     `json:"hosted_control_plane_enabled,omitempty"`
 	AvailableUpgrades []string `json:"available_upgrades,omitempty"`
 	AvailableChannels []string `json:"available_channels,omitempty"`

@@ -28,7 +28,10 @@ func (s *Service) routes() http.Handler {
 	handle(http.MethodGet, accountsPath+"/current_account", getAccount)
 	handle(http.MethodGet, accountsPath+"/organizations/{organization}/labels/sts_ocm_role", getOCMRoleLabel)
 	handle(http.MethodGet, accountsPath+"/subscriptions", listSubscriptions)
+	handle(http.MethodGet, accountsPath+"/organizations/{organization}/quota_cost", listQuotaCosts)
 	handle(http.MethodGet, apiPath+"/versions", listVersions)
+	handle(http.MethodGet, apiPath+"/oidc_configs/{id}", getOIDCConfig)
+	handle(http.MethodPost, apiPath+"/aws_inquiries/vpcs", searchVPCs)
 
 	handle(http.MethodGet, apiPath+"/clusters", listClusters)
 	handle(http.MethodPost, apiPath+"/clusters", createCluster)

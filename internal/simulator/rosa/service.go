@@ -49,6 +49,8 @@ type Prerequisites struct {
 	Versions    []string `json:"versions"`
 	Roles       []string `json:"roles"`
 	OIDCConfigs []string `json:"oidcConfigs"`
+	// BillingAccounts are linked for billing, beside the AWS accounts of the roles.
+	BillingAccounts []string `json:"billingAccounts,omitempty"`
 	// Subnets holds the zone of each subnet.
 	Subnets map[string]string `json:"subnets"`
 	// PublicSubnets are those that are known to be public. Any other subnet may be of either kind.
@@ -94,6 +96,12 @@ type Behavior struct {
 	NoClusterViewer bool
 	// NoOCMRole unlinks the OCM roles of all AWS accounts.
 	NoOCMRole bool
+	// NoBillingAccount unlinks all AWS accounts from billing.
+	NoBillingAccount bool
+	// WithdrawnVersions are listed, and no longer installed.
+	WithdrawnVersions []string
+	// VCPUQuota is what AWS Service Quotas reports for standard instances.
+	VCPUQuota int
 }
 
 func stateFile(dir string) string { return filepath.Join(dir, "rosa.json") }
@@ -156,6 +164,7 @@ func (s *Service) Seed(more Prerequisites) error {
 		known := &s.state.Prerequisites
 		known.Roles = sortedUnion(known.Roles, more.Roles)
 		known.OIDCConfigs = sortedUnion(known.OIDCConfigs, more.OIDCConfigs)
+		known.BillingAccounts = sortedUnion(known.BillingAccounts, more.BillingAccounts)
 		known.Versions = sortedUnion(known.Versions, versions)
 		known.PublicSubnets = sortedUnion(known.PublicSubnets, more.PublicSubnets)
 		for subnet, zone := range more.Subnets {
@@ -175,7 +184,12 @@ func (s *Service) SetBehavior(organization string, change func(*Behavior)) {
 
 func (s *Service) behavior(organization string) *Behavior {
 	if s.behaviors[organization] == nil {
-		s.behaviors[organization] = &Behavior{Lag: 300 * time.Millisecond, PageSize: 100, LoginLife: 24 * time.Hour}
+		s.behaviors[organization] = &Behavior{
+			Lag:       300 * time.Millisecond,
+			PageSize:  100,
+			LoginLife: 24 * time.Hour,
+			VCPUQuota: 100000,
+		}
 	}
 	return s.behaviors[organization]
 }
@@ -232,6 +246,8 @@ func (s *Service) Classify(r *http.Request) (service, organization string) {
 			organization = c.Organization
 		}
 		return "oauth", organization
+	case strings.HasPrefix(r.Header.Get("X-Amz-Target"), "ServiceQuotas"):
+		return "servicequotas", s.OrganizationOf(accessKey(r))
 	case r.PostFormValue("Action") != "":
 		return "sts", s.OrganizationOf(accessKey(r))
 	case r.PostFormValue("grant_type") != "":
@@ -243,10 +259,11 @@ func (s *Service) Classify(r *http.Request) (service, organization string) {
 // Handlers returns each service by the name that Classify gives it.
 func (s *Service) Handlers() map[string]http.Handler {
 	return map[string]http.Handler{
-		"ocm":   s.routes(),
-		"oauth": http.HandlerFunc(s.serveLogin),
-		"sts":   http.HandlerFunc(s.serveSTS),
-		"sso":   http.HandlerFunc(s.serveToken),
+		"ocm":           s.routes(),
+		"oauth":         http.HandlerFunc(s.serveLogin),
+		"sts":           http.HandlerFunc(s.serveSTS),
+		"servicequotas": http.HandlerFunc(s.serveQuotas),
+		"sso":           http.HandlerFunc(s.serveToken),
 	}
 }
 

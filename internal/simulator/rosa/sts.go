@@ -15,7 +15,7 @@ import (
 // defaultAccount is the AWS account of every caller that has not assumed a role.
 const defaultAccount = "123456789012"
 
-var signedBy = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=([^/]+)/[0-9]{8}/[-a-z0-9]+/sts/`)
+var signedBy = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=([^/]+)/[0-9]{8}/[-a-z0-9]+/(sts|servicequotas)/`)
 
 // The XML responses of STS.
 const (

@@ -61,6 +61,8 @@ func (c *call) checkAWS(d clusterDocument) string {
 	switch {
 	case !slices.ContainsFunc(c.linkedOCMRoles(), isInAccount):
 		return "The organization is not authorized to create clusters in this account"
+	case !slices.Contains(c.billingAccounts(), d.AWS.Billing):
+		return fmt.Sprintf("The billing account '%s' is not linked to the organization", d.AWS.Billing)
 	case len(sts.Operators) != 8:
 		return "Hosted control planes need 8 operator roles"
 	case !slices.Contains(known.OIDCConfigs, sts.OIDC.ID):

@@ -81,11 +81,17 @@ func (f formerValue) or(current string) string {
 	return current
 }
 
+func (c *call) isWithdrawn(raw string) bool {
+	return slices.Contains(c.behavior(c.Organization).WithdrawnVersions, raw)
+}
+
 func listVersions(c *call) reply {
 	var all []versionDocument
 	for _, raw := range c.state.Prerequisites.Versions {
 		for _, group := range channelGroups {
-			all = append(all, c.describeVersion(raw, group))
+			document := c.describeVersion(raw, group)
+			document.Enabled = new(!c.isWithdrawn(raw))
+			all = append(all, document)
 		}
 	}
 	return search(c, all, func(v versionDocument) map[string]string {

@@ -99,6 +99,77 @@ spec:
                     - fieldPath: .address
                       message: is required with the type NodePort
                       rule: self.?type.orValue("") != 'NodePort' || has(self.address)
+                  snapshots:
+                    description: Snapshots saves etcd's data in a bucket on a schedule,
+                      and restores it.
+                    properties:
+                      bucket:
+                        description: Bucket is where the snapshots are kept. They
+                          stay there when the cluster is deleted.
+                        properties:
+                          endpoint:
+                            description: Endpoint is the service's URL, such as `https://s3.us-south.cloud-object-storage.appdomain.cloud`.
+                            maxLength: 256
+                            pattern: ^https?://[^/@?#\s]+/?$
+                            type: string
+                          name:
+                            description: Name is the name of the bucket, which must
+                              exist.
+                            pattern: ^[a-z0-9][-.a-z0-9]{1,61}[a-z0-9]$
+                            type: string
+                          prefix:
+                            description: Prefix is the folder of the snapshots. Defaults
+                              to `<namespace>/<name>` of the cluster.
+                            maxLength: 512
+                            type: string
+                          region:
+                            description: Region is the region that requests are signed
+                              for. Defaults to `us-east-1`.
+                            pattern: ^[-a-zA-Z0-9]{1,63}$
+                            type: string
+                        required:
+                        - endpoint
+                        - name
+                        type: object
+                      keep:
+                        description: Keep is how many snapshots are kept. Defaults
+                          to 28.
+                        format: int32
+                        maximum: 10000
+                        minimum: 1
+                        type: integer
+                      restore:
+                        description: Restore names a snapshot that replaces the cluster's
+                          data, once. All that was written after it is lost.
+                        maxLength: 64
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be the name of a snapshot, as in status.lastSnapshot,
+                            without its folder or the ending .db.age
+                          rule: self.matches('^[0-9]{8}T[0-9]{6}Z-v[0-9]+[.][0-9]+[.][0-9]+-[0-9a-f]+$')
+                      schedule:
+                        description: Schedule is a cron expression in UTC. Defaults
+                          to `0 */6 * * *`.
+                        maxLength: 128
+                        pattern: ^(@(hourly|daily|weekly|monthly)|[-*/,0-9]+( +[-*/,?0-9A-Za-z]+){4})$
+                        type: string
+                      secretRef:
+                        description: |-
+                          SecretRef names a Secret in the same namespace. It has the bucket's `accesskey` and `secretkey`, the `passphrase`
+                          with which the snapshots are encrypted, and optionally the `ca.crt` of the endpoint.
+                        properties:
+                          name:
+                            description: 'Name is the Secret''s name. Example: `power-ingress`.'
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - bucket
+                    - secretRef
+                    type: object
                   storage:
                     description: Storage is the volume of each etcd member. It cannot
                       change.
@@ -574,6 +645,10 @@ spec:
               lastHandledRequest:
                 description: LastHandledRequest is the last value of the annotation
                   `slipway.dev/reconcile-request` that was acted on.
+                type: string
+              lastSnapshot:
+                description: LastSnapshot names the latest snapshot of etcd that was
+                  saved.
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status

@@ -59,8 +59,29 @@ rules:
   - statefulsets
   verbs:
   - create
+  - delete
+  - get
   - list
   - patch
+  - watch
+- apiGroups:
+  - batch
+  resources:
+  - cronjobs
+  verbs:
+  - create
+  - delete
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - batch
+  resources:
+  - jobs
+  verbs:
+  - create
+  - delete
+  - list
   - watch
 - apiGroups:
   - bootstrap.cluster.x-k8s.io

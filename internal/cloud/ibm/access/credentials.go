@@ -24,8 +24,6 @@ const (
 	FileField = "ibm-credentials.env"
 )
 
-const reasonNoCredentials = "NoCredentials"
-
 // APIKeys logs in to IBM Cloud. All controllers share one APIKeys, and so have one client for each API key.
 type APIKeys struct {
 	cloud.Environment
@@ -67,7 +65,7 @@ func (k *APIKeys) Read(ctx context.Context, key client.ObjectKey, freshness clou
 	var secret corev1.Secret
 	err := reader.Get(ctx, key, &secret)
 	if apierrors.IsNotFound(err) {
-		return ibm.Credentials{}, lifecycle.Stalled(reasonNoCredentials,
+		return ibm.Credentials{}, lifecycle.Stalled(cloud.ReasonNoCredentials,
 			"there is no Secret %s; create it with the key %s", key, KeyField)
 	}
 	if err != nil {
@@ -101,7 +99,7 @@ func (k *APIKeys) fromEnvironment() (ibm.Credentials, error) {
 	if path := k.Getenv("IBM_CREDENTIALS_FILE"); apiKey == "" && path != "" {
 		content, err := os.ReadFile(path)
 		if err != nil {
-			stalled := lifecycle.Stalled(reasonNoCredentials, "IBM_CREDENTIALS_FILE: %v", err)
+			stalled := lifecycle.Stalled(cloud.ReasonNoCredentials, "IBM_CREDENTIALS_FILE: %v", err)
 			return ibm.Credentials{}, stalled.CheckAfter(cloud.IdleInterval)
 		}
 		file = content
@@ -112,7 +110,7 @@ func (k *APIKeys) fromEnvironment() (ibm.Credentials, error) {
 		return ibm.Credentials{}, err
 	}
 	if credentials.APIKey == "" {
-		return credentials, lifecycle.Stalled(reasonNoCredentials, "there are no credentials; set "+
+		return credentials, lifecycle.Stalled(cloud.ReasonNoCredentials, "there are no credentials; set "+
 			"spec.credentialsSecretRef of the IBMPowerVSCluster, or run `slipway up` with IBMCLOUD_API_KEY set")
 	}
 	return credentials, nil

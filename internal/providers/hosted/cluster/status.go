@@ -15,6 +15,7 @@ import (
 // updateStatus returns a ready outcome once the control plane is ready, and Cluster API finds the cluster available.
 func updateStatus(hosted *hostedv1.HostedCluster, parts rules.Parts) (lifecycle.Outcome, error) {
 	hosted.Status.Version = parts.ControlPlane.Status.Version
+	hosted.Status.LastSnapshot = parts.ControlPlane.Status.LastSnapshot
 	hosted.Status.ControlPlaneEndpoint = parts.ControlPlane.Spec.ControlPlaneEndpoint
 
 	controlPlane := lifecycle.Assess(parts.ControlPlane, parts.ControlPlane.Status.Status)

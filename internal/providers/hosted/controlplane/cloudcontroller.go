@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
@@ -46,17 +45,4 @@ func (r *reconciler) cloudController(
 		return settings, cannotUpdate("%v", err)
 	}
 	return settings, nil
-}
-
-// readersOf maps a Secret to the control planes whose cloud controller uses it.
-func (r *reconciler) readersOf(ctx context.Context, secret client.Object) []ctrl.Request {
-	var all hostedv1.HostedControlPlaneList
-	var requests []ctrl.Request
-	for i, request := range lifecycle.Requests(ctx, r.hub, &all, client.InNamespace(secret.GetNamespace())) {
-		settings := all.Items[i].Spec.CloudController
-		if settings != nil && settings.Credentials.Name == secret.GetName() {
-			requests = append(requests, request)
-		}
-	}
-	return requests
 }

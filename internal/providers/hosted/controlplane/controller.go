@@ -73,6 +73,22 @@ func Setup(mgr ctrl.Manager, options Options) (lifecycle.Checker, error) {
 		Complete(loop)
 }
 
+// readersOf maps a Secret to the control planes that use it for their cloud controller or their snapshots.
+func (r *reconciler) readersOf(ctx context.Context, secret client.Object) []ctrl.Request {
+	var all hostedv1.HostedControlPlaneList
+	var requests []ctrl.Request
+	for i, request := range lifecycle.Requests(ctx, r.hub, &all, client.InNamespace(secret.GetNamespace())) {
+		cloud := all.Items[i].Spec.CloudController
+		snapshots := all.Items[i].Spec.Workloads.Snapshots
+		forCloud := cloud != nil && cloud.Credentials.Name == secret.GetName()
+		forSnapshots := snapshots != nil && snapshots.SecretRef.Name == secret.GetName()
+		if forCloud || forSnapshots {
+			requests = append(requests, request)
+		}
+	}
+	return requests
+}
+
 func (r *reconciler) sync(ctx context.Context, hcp *hostedv1.HostedControlPlane) (lifecycle.Outcome, error) {
 	cluster, err := capi.ControlledCluster(ctx, r.hub, "HostedControlPlane", hcp)
 	if err != nil {

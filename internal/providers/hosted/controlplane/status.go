@@ -24,6 +24,7 @@ func Serving(hcp *hostedv1.HostedControlPlane) bool {
 // updateStatus is for a control plane that serves. It returns an error while an update is pending or has failed.
 func updateStatus(hcp *hostedv1.HostedControlPlane, state controlplane.State) (lifecycle.Outcome, error) {
 	hcp.Status.Version = state.Version
+	hcp.Status.LastSnapshot = max(hcp.Status.LastSnapshot, state.LastSnapshot)
 	hcp.Status.Initialization = hostedv1.Initialization{ControlPlaneInitialized: true, Provisioned: true}
 
 	outcome := lifecycle.Ready("serving at " + state.Server())

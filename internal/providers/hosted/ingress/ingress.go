@@ -59,7 +59,7 @@ func (r *Reconciler) Sync(
 		meta.RemoveStatusCondition(&hosted.Status.Conditions, conditionPortsOpen)
 		errs = append(errs, s.classify(s.unpublish(ctx)))
 	case cluster != nil && s.record.ZoneActive:
-		errs = append(errs, s.setCondition(conditionPublished, s.publish(ctx, cluster)), s.checkPorts(ctx, cluster))
+		errs = append(errs, s.syncService(ctx, cluster)...)
 	}
 
 	var recheck time.Duration

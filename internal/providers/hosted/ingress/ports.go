@@ -5,21 +5,21 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	corev1 "k8s.io/api/core/v1"
+
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
-	"github.com/slipway-fleet/slipway/internal/providers/hosted/workload"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/lookup"
 )
 
 // checkPorts reports in a condition whether the VPC lets traffic reach the ingress Service's load balancer.
 // It returns an error only if it is certain that none does.
-func (s *ingressSync) checkPorts(ctx context.Context, cluster *workload.Client) error {
-	service, err := s.readService(ctx, cluster)
-	if err != nil || len(service.Spec.Ports) == 0 {
-		return err
+func (s *ingressSync) checkPorts(ctx context.Context, service *corev1.Service) error {
+	if len(service.Spec.Ports) == 0 {
+		return nil
 	}
 
 	conditions := &s.hosted.Status.Conditions
@@ -50,6 +50,6 @@ func (s *ingressSync) defaultSecurityGroup(ctx context.Context) (*ibm.View, *ibm
 	if err != nil {
 		return nil, nil, err
 	}
-	group, err := lookup.ByID(ctx, view, ibm.Ref{Kind: ibm.SecurityGroup, Place: vpc.Inside(), ID: vpc.DefaultGroup})
+	group, err := lookup.DefaultSecurityGroup(ctx, view, vpc)
 	return view, group, err
 }

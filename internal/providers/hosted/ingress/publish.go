@@ -15,12 +15,17 @@ import (
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/workload"
 )
 
-// publish makes one write towards the wildcard record, and returns nil once the zone shows the record.
-func (s *ingressSync) publish(ctx context.Context, cluster *workload.Client) error {
+// syncService publishes the Service that spec.ingress names, and checks its ports.
+func (s *ingressSync) syncService(ctx context.Context, cluster *workload.Client) []error {
 	service, err := s.readService(ctx, cluster)
 	if err != nil {
-		return err
+		return []error{s.setCondition(conditionPublished, err)}
 	}
+	return []error{s.setCondition(conditionPublished, s.publish(ctx, service)), s.checkPorts(ctx, service)}
+}
+
+// publish makes one write towards the wildcard record, and returns nil once the zone shows the record.
+func (s *ingressSync) publish(ctx context.Context, service *corev1.Service) error {
 	wanted, noLoadBalancer := rules.WildcardRecord(s.hosted, service)
 	if noLoadBalancer != nil {
 		// A record for a deleted load balancer would lead to whoever gets its name or address next.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
@@ -24,19 +25,15 @@ func (s *ingressSync) findZone(ctx context.Context) error {
 }
 
 func (s *ingressSync) lookUpZone(ctx context.Context) error {
-	dns := s.hosted.Spec.DNS
-	given := ibm.ZoneRef{CRN: s.platform.CISInstanceCRN, ID: dns.PublicZoneID}
-	if given.CRN != "" && given.ID != "" && s.hosted.Spec.Ingress == nil {
-		// Slipway will not write to the zone, and only passes it on to the cluster.
-		s.record.Zone = given
+	if !NeedsZoneLookup(s.hosted) {
+		s.record.Zone = ibm.ZoneRef{CRN: s.platform.CISInstanceCRN, ID: s.hosted.Spec.DNS.PublicZoneID}
 		return nil
 	}
 
-	instances, err := s.listZones(ctx)
-	if err != nil {
+	if err := s.connect(ctx); err != nil {
 		return err
 	}
-	zone, err := rules.ChooseZone(dns.BaseDomain, dns.PublicZoneID, instances)
+	zone, err := LookUpZone(ctx, s.cis, s.hosted)
 	if err != nil {
 		return err
 	}
@@ -45,39 +42,43 @@ func (s *ingressSync) lookUpZone(ctx context.Context) error {
 	return nil
 }
 
-func (s *ingressSync) listZones(ctx context.Context) ([]rules.CISInstance, error) {
-	if err := s.connect(ctx); err != nil {
-		return nil, err
-	}
-	crns, err := s.instanceCRNs(ctx)
+// NeedsZoneLookup is false if the spec names the zone, and Slipway only passes that on to the cluster.
+func NeedsZoneLookup(hosted *hostedv1.HostedCluster) bool {
+	spec := hosted.Spec
+	return spec.Platform.PowerVS.CISInstanceCRN == "" || spec.DNS.PublicZoneID == "" || spec.Ingress != nil
+}
+
+// LookUpZone returns the active zone of a cluster's base domain. cis has the ingress key.
+func LookUpZone(ctx context.Context, cis *ibm.View, hosted *hostedv1.HostedCluster) (ibm.ZoneRef, error) {
+	crns, err := instanceCRNs(ctx, cis, hosted.Spec.Platform.PowerVS)
 	if err != nil {
-		return nil, err
+		return ibm.ZoneRef{}, err
 	}
 
 	var instances []rules.CISInstance
 	for _, crn := range crns {
-		zones, err := s.cis.Zones(ctx, crn)
+		zones, err := cis.Zones(ctx, crn)
 		if err != nil && cloud.FailureOf(err).Status != http.StatusForbidden {
-			return nil, fmt.Errorf("listing the zones of %s: %w", crn, err)
+			return ibm.ZoneRef{}, fmt.Errorf("listing the zones of %s: %w", crn, err)
 		}
 		instances = append(instances, rules.CISInstance{CRN: crn, Zones: zones, Forbidden: err})
 	}
-	return instances, nil
+	return rules.ChooseZone(hosted.Spec.DNS.BaseDomain, hosted.Spec.DNS.PublicZoneID, instances)
 }
 
 // instanceCRNs returns the CIS instance that the spec names, or else all the ready instances of the account.
-func (s *ingressSync) instanceCRNs(ctx context.Context) ([]string, error) {
-	if s.platform.CISInstanceCRN != "" {
-		return []string{s.platform.CISInstanceCRN}, nil
+func instanceCRNs(ctx context.Context, cis *ibm.View, platform *hostedv1.PowerVSPlatform) ([]string, error) {
+	if platform.CISInstanceCRN != "" {
+		return []string{platform.CISInstanceCRN}, nil
 	}
-	instances, err := s.cis.CISInstances(ctx)
+	instances, err := cis.CISInstances(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("listing the CIS instances with the ingress key: %w", err)
 	}
 
 	var crns []string
 	for _, instance := range instances {
-		if instance.Phase == ibm.Ready && strings.Contains(instance.CRN, ":a/"+s.platform.AccountID+":") {
+		if instance.Phase == ibm.Ready && strings.Contains(instance.CRN, ":a/"+platform.AccountID+":") {
 			crns = append(crns, instance.CRN)
 		}
 	}

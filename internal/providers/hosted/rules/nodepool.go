@@ -9,6 +9,10 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
+// EmbeddedHubIsUnreachable says why the embedded hub can have no real workers.
+const EmbeddedHubIsUnreachable = "real machines cannot reach a control plane that listens on loopback, " +
+	"as those of the embedded hub do; use a management cluster, or try it with --simulate, in a new --home"
+
 // PoolParents are the objects that a NodePool belongs to. One that does not exist is empty.
 type PoolParents struct {
 	Hosted       hostedv1.HostedCluster

@@ -40,7 +40,8 @@ func ChooseZone(domain, zoneID string, instances []CISInstance) (ibm.ZoneRef, er
 	}
 	if len(matches) == 0 {
 		return ibm.ZoneRef{}, lifecycle.Stalled("ZoneNotFound",
-			"no zone for %s is in the %s of the account that the ingress key can see",
+			"no zone for %s is in the %s of the account that the ingress key can see; "+
+				"add the domain to one, or correct dns.baseDomain",
 			domain, lifecycle.Count(len(instances), "CIS instance"))
 	}
 

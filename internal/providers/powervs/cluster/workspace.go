@@ -4,9 +4,7 @@ import (
 	"context"
 
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
-	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
-	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/layout"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/lookup"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/rules"
@@ -53,18 +51,9 @@ func (c *clusterReconcile) checkPrerequisites(ctx context.Context) error {
 		return nil
 	}
 
-	zone := c.object.Spec.Zone
-	datacenter, err := c.tracker.Cloud.Datacenter(ctx, zone)
-	switch {
-	case cloud.IsNotFound(err):
-		return lifecycle.Stalled("UnknownZone", "%v", err)
-	case err != nil:
+	if err := lookup.CheckEdgeRouter(ctx, c.tracker.Cloud, c.object.Spec.Zone); err != nil {
 		return err
-	case !datacenter.EdgeRouter:
-		return lifecycle.Stalled("NoEdgeRouter", "the zone %s has no Power Edge Router, "+
-			"so its workspaces cannot join a transit gateway; choose another", zone)
 	}
-
 	group, err := lookup.Find(ctx, c.tracker.Cloud, ibm.ResourceGroup, ibm.Place{}, c.object.Spec.ResourceGroup)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
@@ -24,13 +25,17 @@ func Find(
 	if err != nil {
 		return nil, err
 	}
+	isMatch := func(resource ibm.Resource) bool { return matchesName(resource.Name) }
 	listed, err := view.List(ctx, kind, place)
+	if err == nil && !slices.ContainsFunc(listed, isMatch) {
+		listed, err = view.ListInEveryState(ctx, kind, place)
+	}
 	if err != nil {
 		return nil, err
 	}
 	var matches []ibm.Resource
 	for _, resource := range listed {
-		if matchesName(resource.Name) {
+		if isMatch(resource) {
 			matches = append(matches, resource)
 		}
 	}
@@ -55,6 +60,11 @@ func ByID(ctx context.Context, view *ibm.View, ref ibm.Ref) (*ibm.Resource, erro
 		return nil, lifecycle.Stalled(rules.ReasonNotFound, "there is no %s with the id %s", ref.Kind, ref.ID)
 	}
 	return found, nil
+}
+
+// DefaultSecurityGroup returns the group of a VPC that a load balancer is in unless it names another.
+func DefaultSecurityGroup(ctx context.Context, view *ibm.View, vpc *ibm.Resource) (*ibm.Resource, error) {
+	return ByID(ctx, view, ibm.Ref{Kind: ibm.SecurityGroup, Place: vpc.Inside(), ID: vpc.DefaultGroup})
 }
 
 // nameMatcher returns the test for the names that a reference means. A network may be given by its DHCP server's name.

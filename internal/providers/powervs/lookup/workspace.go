@@ -5,6 +5,7 @@ import (
 	"context"
 
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
+	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/rules"
@@ -63,4 +64,19 @@ func ReadyWorkspace(
 		return nil, err
 	}
 	return workspace, rules.CheckReady(workspace)
+}
+
+// CheckEdgeRouter stalls unless a zone exists, and its workspaces can join a transit gateway.
+func CheckEdgeRouter(ctx context.Context, view *ibm.View, zone string) error {
+	datacenter, err := view.Datacenter(ctx, zone)
+	switch {
+	case cloud.IsNotFound(err):
+		return lifecycle.Stalled("UnknownZone", "%v", err)
+	case err != nil:
+		return err
+	case !datacenter.EdgeRouter:
+		return lifecycle.Stalled("NoEdgeRouter", "the zone %s has no Power Edge Router, "+
+			"so its workspaces cannot join a transit gateway; choose another", zone)
+	}
+	return nil
 }

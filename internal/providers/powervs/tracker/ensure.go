@@ -69,7 +69,7 @@ func (t *Tracker) candidates(ctx context.Context, want rules.Desired) ([]rules.C
 
 // listToSearch lists the resources of the desired kind, except for DHCP servers that have had no name for too long.
 func (t *Tracker) listToSearch(ctx context.Context, want rules.Desired) ([]ibm.Resource, error) {
-	listed, err := t.Cloud.List(ctx, want.Kind, want.Place)
+	listed, err := t.Cloud.ListInEveryState(ctx, want.Kind, want.Place)
 	if err != nil || want.Kind != ibm.DHCPServer {
 		return listed, err
 	}

@@ -19,6 +19,7 @@ import (
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	infrav1 "github.com/slipway-fleet/slipway/api/rosa/infrastructure/v1beta2"
+	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/unreachable"
@@ -31,41 +32,50 @@ const (
 	awsTimeout      = 30 * time.Second
 )
 
-// Creator returns the AWS identity that creates a control plane's cluster. The Red Hat API requires it to be in the
-// same account as the cluster's roles, so an identity from another account assumes the installer role.
+// Creator returns the AWS identity that creates a control plane's cluster.
 func (c *Credentials) Creator(ctx context.Context, controlPlane *rosav1.ROSAControlPlane) (redhat.Creator, error) {
 	ctx, cancel := context.WithTimeout(ctx, awsTimeout)
 	defer cancel()
+	_, creator, err := c.identity(ctx, controlPlane)
+	return creator, err
+}
 
+// identity has to be in the same account as the cluster's roles, since the Red Hat API requires that. So an identity
+// from another account assumes the installer role.
+func (c *Credentials) identity(
+	ctx context.Context,
+	controlPlane *rosav1.ROSAControlPlane,
+) (aws.Config, redhat.Creator, error) {
 	spec := controlPlane.Spec
 	hubIdentity, err := c.AWS(ctx, spec.Region)
 	if err != nil {
-		return redhat.Creator{}, badIdentity("the AWS configuration cannot be read: %v", err)
+		return aws.Config{}, redhat.Creator{}, badIdentity("the AWS configuration cannot be read: %v", err)
 	}
 	resolver := identityResolver{hub: c.Live, hubIdentity: hubIdentity, namespace: controlPlane.Namespace}
 	identity, err := resolver.resolve(ctx, spec.IdentityRef, maxRoleChain)
 	if err != nil {
-		return redhat.Creator{}, err
+		return aws.Config{}, redhat.Creator{}, err
 	}
 
 	caller, err := callerIdentity(ctx, identity)
 	if err != nil {
-		return redhat.Creator{}, err
+		return aws.Config{}, redhat.Creator{}, err
 	}
 	installerARN, _ := arn.Parse(spec.InstallerRoleARN)
 	if caller.Account == installerARN.AccountID {
-		return caller, nil
+		return identity, caller, nil
 	}
 
-	installer, err := callerIdentity(ctx, assumeRole(identity, infrav1.AWSClusterRoleIdentitySpec{
+	identity = assumeRole(identity, infrav1.AWSClusterRoleIdentitySpec{
 		RoleARN:    spec.InstallerRoleARN,
 		ExternalID: spec.TrustPolicyExternalID,
-	}))
+	})
+	installer, err := callerIdentity(ctx, identity)
 	if err != nil {
-		return redhat.Creator{}, fmt.Errorf(
+		return aws.Config{}, redhat.Creator{}, fmt.Errorf(
 			"%s is not in the installer role's account, and cannot assume that role: %w", caller.ARN, err)
 	}
-	return installer, nil
+	return identity, installer, nil
 }
 
 // assumeRole returns an identity that assumes a role with source's credentials, when it is first used.
@@ -117,6 +127,9 @@ func checkHasCredentials(ctx context.Context, identity aws.Config) error {
 	_, err := identity.Credentials.Retrieve(ctx)
 	if err == nil {
 		return nil
+	}
+	if errors.Is(err, errNoOwnIdentity) {
+		return lifecycle.Stalled(cloud.ReasonNoCredentials, "%v", errNoOwnIdentity)
 	}
 	_, answered := errors.AsType[smithy.APIError](err)
 	if answered || aws.IsCredentialsProvider(identity.Credentials, &stscreds.AssumeRoleProvider{}) {

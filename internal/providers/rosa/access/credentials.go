@@ -4,6 +4,7 @@ package access
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"os"
 	"strings"
@@ -44,6 +45,21 @@ func RealEnvironment() Environment {
 		},
 	}
 }
+
+// WithoutCredentials uses a network, and has neither environment variables nor an AWS identity of its own.
+func WithoutCredentials(network http.RoundTripper) Environment {
+	none := aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+		return aws.Credentials{}, errNoOwnIdentity
+	})
+	return Environment{
+		Environment: cloud.Environment{Network: network, Getenv: func(string) string { return "" }},
+		AWS: func(_ context.Context, region string) (aws.Config, error) {
+			return aws.Config{Region: region, Credentials: none, HTTPClient: &http.Client{Transport: network}}, nil
+		},
+	}
+}
+
+var errNoOwnIdentity = errors.New("it needs an AWS identity in its environment, or spec.identityRef")
 
 // Credentials connects to the Red Hat API. All controllers share it, so there is one client per set of credentials.
 type Credentials struct {
@@ -101,7 +117,7 @@ func readCredentials(
 	} else {
 		found = fromEnvironment(getenv)
 		if controlPlane.Spec.CredentialsSecretRef != nil || found.Token == "" {
-			return found, lifecycle.Stalled("NoCredentials",
+			return found, lifecycle.Stalled(cloud.ReasonNoCredentials,
 				"there are no credentials; create Secret %s "+
 					"with the keys ocmClientID and ocmClientSecret of a Red Hat service account",
 				Secrets(controlPlane)[0])

@@ -31,7 +31,11 @@ func (s *controlPlaneSync) create(ctx context.Context) error {
 		return lifecycle.Waiting("Creating", "creating the cluster")
 	}
 
-	if err := s.checkVersionExists(ctx); err != nil {
+	offered, err := s.api.Version(ctx, s.object.Spec.Version, redhat.ChannelGroup(s.object.Spec))
+	if err != nil {
+		return err
+	}
+	if err := rules.CheckOffered(s.object.Spec, offered); err != nil {
 		return err
 	}
 	attempt := string(s.object.UID) + rules.CreateSpecHash(s.object.Spec)
@@ -43,19 +47,6 @@ func (s *controlPlaneSync) create(ctx context.Context) error {
 		return err
 	}
 	return s.sendCreate(ctx, attempt, creator)
-}
-
-func (s *controlPlaneSync) checkVersionExists(ctx context.Context) error {
-	wanted := s.object.Spec.Version
-	group := redhat.ChannelGroup(s.object.Spec)
-	exists, err := s.api.HasVersion(ctx, wanted, group)
-	if err != nil || exists {
-		return err
-	}
-	return lifecycle.Stalled("UnknownVersion",
-		"the Red Hat API has no version %s for hosted control planes in the channel group %s; "+
-			"`rosa list versions --hosted-cp` shows those that it has",
-		wanted, group)
 }
 
 // sendCreate records the intent before the request, so that neither a crash nor a lost reply can leak a cluster.
@@ -89,8 +80,7 @@ func (s *controlPlaneSync) explainRefusal(ctx context.Context, createErr error) 
 		installer, _ := arn.Parse(s.object.Spec.InstallerRoleARN)
 		linked, err := s.api.HasOCMRole(ctx, installer.AccountID)
 		if err == nil && !linked {
-			return fmt.Errorf("creating the cluster: %w; the AWS account %s has no OCM role that is linked to "+
-				"the organization, which `rosa create ocm-role --no-console` makes", createErr, installer.AccountID)
+			return fmt.Errorf("creating the cluster: %w; %s", createErr, rules.NoOCMRole(installer.AccountID))
 		}
 	}
 	return fmt.Errorf("creating the cluster: %w", createErr)

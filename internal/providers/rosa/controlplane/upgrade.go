@@ -46,8 +46,8 @@ func (s *controlPlaneSync) syncChannel(ctx context.Context, live *redhat.Cluster
 	}
 
 	// For a version that does not exist the channel stays, and the API's refusal follows.
-	exists, err := s.api.HasVersion(ctx, wanted, redhat.ChannelGroup(live.Spec))
-	if err != nil || !exists {
+	offered, err := s.api.Version(ctx, wanted, redhat.ChannelGroup(live.Spec))
+	if err != nil || offered == nil {
 		return err
 	}
 	channel, err := rules.ChooseChannel(wanted, s.object.Spec.Channel, live)

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -25,11 +26,31 @@ var machineFields = map[string][]string{
 	},
 }
 
-// Replaces says which machines a change replaces and why, or returns "" if it replaces none.
+// restoreFields are the fields that name a snapshot to restore.
+var restoreFields = map[string]string{
+	manifest.KindHostedCluster:      "spec.controlPlane.snapshots.restore",
+	manifest.KindHostedControlPlane: "spec.workloads.snapshots.restore",
+}
+
+// Replaces says which machines or data a change replaces and why, or returns "" if it replaces none.
 func (c Change) Replaces() string {
 	if c.Before == nil {
 		return ""
 	}
+	return cmp.Or(c.replacedMachines(), c.replacedData())
+}
+
+func (c Change) replacedData() string {
+	field, canRestore := restoreFields[c.Kind]
+	before, _, _ := unstructured.NestedString(c.Before.Object, strings.Split(field, ".")...)
+	after, _, _ := unstructured.NestedString(c.After.Object, strings.Split(field, ".")...)
+	if !canRestore || after == "" || after == before {
+		return ""
+	}
+	return "the snapshot " + after + " replaces its data, and all that was written since is lost"
+}
+
+func (c Change) replacedMachines() string {
 	wanted, _, _ := unstructured.NestedInt64(c.Before.Object, "spec", "replicas")
 	running, _, _ := unstructured.NestedInt64(c.Before.Object, "status", "replicas")
 	machines := int(max(wanted, running))

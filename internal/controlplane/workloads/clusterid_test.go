@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,4 +32,17 @@ func TestAClusterKeepsItsClusterID(t *testing.T) {
 	const released = "[provider]\naccountID = \"1\"\nclusterID = \"prod\"\nregion = \"x\"\n"
 	require.Equal(t, "region = x\nclusterID = \"prod\"", withClusterID("region = x", released, owner))
 	require.Equal(t, "clusterID = mine", withClusterID("clusterID = mine", released, owner))
+}
+
+func TestWhoseLoadBalancersACloudControllerDeletes(t *testing.T) {
+	config := func(id, region string) []byte {
+		return fmt.Appendf(nil, "[provider]\naccountID = \"1\"\nregion = %q\nclusterID = %q\n", region, id)
+	}
+	prod := config("prod", "us-south")
+	require.True(t, deletesLoadBalancersOf(prod, prod))
+	require.True(t, deletesLoadBalancersOf(prod, config("prod-eu", "us-south")))
+	require.False(t, deletesLoadBalancersOf(config("prod-eu", "us-south"), prod))
+	require.False(t, deletesLoadBalancersOf(prod, config("production", "us-south")))
+	require.False(t, deletesLoadBalancersOf(prod, config("prod-eu", "eu-de")))
+	require.False(t, deletesLoadBalancersOf(prod, nil))
 }

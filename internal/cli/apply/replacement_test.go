@@ -11,7 +11,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/cli/manifest"
 )
 
-func TestWhichEditsReplaceMachines(t *testing.T) {
+func TestWhichEditsReplaceMachinesOrData(t *testing.T) {
 	// field is the field that the message names, or empty if the edit replaces no machines.
 	tests := map[string]struct{ kind, before, after, field string }{
 		"more memory": {
@@ -25,6 +25,18 @@ func TestWhichEditsReplaceMachines(t *testing.T) {
 		"a delete policy": {
 			"NodePool", "replicas: 2", "replicas: 2, platform: {powervs: {imageDeletePolicy: retain}}", "",
 		},
+		"a snapshot to restore": {
+			"HostedCluster", "controlPlane: {snapshots: {restore: a}}", "controlPlane: {snapshots: {restore: b}}",
+			"the snapshot b replaces its data",
+		},
+		"a snapshot that was restored": {
+			"HostedCluster", "controlPlane: {snapshots: {restore: a}}",
+			"controlPlane: {snapshots: {restore: a, keep: 3}}", "",
+		},
+		"the end of a restore": {
+			"HostedCluster", "controlPlane: {snapshots: {restore: a}}", "controlPlane: {}", "",
+		},
+		"a control plane's snapshot": {"HostedControlPlane", "", "workloads: {snapshots: {restore: a}}", "snapshot a"},
 		"a new template": {
 			"MachineDeployment", "replicas: 1, template: {spec: {infrastructureRef: {name: a}}}",
 			"replicas: 1, template: {spec: {infrastructureRef: {name: b}}}", "infrastructureRef",

@@ -94,6 +94,21 @@ linters:
           - github.com/slipway-fleet/slipway/internal/providers
           deny:
           - pkg: github.com/slipway-fleet/slipway/internal/
+        deploy:
+          list-mode: lax
+          files: ["**/internal/deploy/**", "!$test"]
+          allow:
+          - github.com/slipway-fleet/slipway/internal/kube
+          - github.com/slipway-fleet/slipway/internal/fleet
+          - github.com/slipway-fleet/slipway/internal/providers/hosted/ingress
+          - github.com/slipway-fleet/slipway/internal/providers/powervs/layout
+          - github.com/slipway-fleet/slipway/internal/providers/powervs/lookup
+          - github.com/slipway-fleet/slipway/internal/providers/powervs/tracker
+          - github.com/slipway-fleet/slipway/internal/providers/rosa/access
+          - github.com/slipway-fleet/slipway/internal/deploy
+          deny:
+          - pkg: github.com/slipway-fleet/slipway/internal/
+          - pkg: github.com/slipway-fleet/slipway/internal/fleet/controllers
         manager:
           list-mode: lax
           files: ["**/internal/manager/**", "!$test"]
@@ -103,6 +118,7 @@ linters:
           - github.com/slipway-fleet/slipway/internal/controlplane
           - github.com/slipway-fleet/slipway/internal/fleet
           - github.com/slipway-fleet/slipway/internal/providers
+          - github.com/slipway-fleet/slipway/internal/deploy
           - github.com/slipway-fleet/slipway/internal/manager
           deny:
           - pkg: github.com/slipway-fleet/slipway/internal/
@@ -141,9 +157,11 @@ linters:
           - github.com/slipway-fleet/slipway/internal/doctor
           - github.com/slipway-fleet/slipway/internal/embedded
           - github.com/slipway-fleet/slipway/internal/simulator
+          - github.com/slipway-fleet/slipway/internal/deploy
           - github.com/slipway-fleet/slipway/internal/cli
           deny:
           - pkg: github.com/slipway-fleet/slipway/internal/
+          - pkg: github.com/slipway-fleet/slipway/internal/deploy/gitsync
           - pkg: github.com/slipway-fleet/slipway/internal/fleet/controllers
         decisions-do-no-io:
           list-mode: lax

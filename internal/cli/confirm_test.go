@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/require"
 
-	"github.com/slipway-fleet/slipway/internal/cli/diff"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
+	"github.com/slipway-fleet/slipway/internal/deploy/diff"
 )
 
 func TestWhatApprovesDeletions(t *testing.T) {

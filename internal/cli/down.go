@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slipway-fleet/slipway/internal/cli/apply"
 	"github.com/slipway-fleet/slipway/internal/cli/importer"
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
 	"github.com/slipway-fleet/slipway/internal/controlplane"
+	"github.com/slipway-fleet/slipway/internal/deploy/apply"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 )

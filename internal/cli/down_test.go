@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/slipway-fleet/slipway/internal/cli/apply"
+	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 )
 
 func TestDownNeverGuessesBetweenApplySets(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/slipway-fleet/slipway/internal/cli/apply"
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/apply"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
 )
 

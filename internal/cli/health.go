@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
-	"github.com/slipway-fleet/slipway/internal/cli/status"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 )
 

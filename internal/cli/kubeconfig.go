@@ -12,9 +12,9 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/slipway-fleet/slipway/internal/cli/status"
 	"github.com/slipway-fleet/slipway/internal/controlplane"
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 )

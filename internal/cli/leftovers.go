@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
-	"github.com/slipway-fleet/slipway/internal/cli/status"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 

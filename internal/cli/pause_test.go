@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
-	"github.com/slipway-fleet/slipway/internal/cli/status"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 

@@ -9,10 +9,10 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/slipway-fleet/slipway/internal/cli/apply"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
-	"github.com/slipway-fleet/slipway/internal/cli/status"
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
+	"github.com/slipway-fleet/slipway/internal/deploy/apply"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"

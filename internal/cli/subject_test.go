@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
-	"github.com/slipway-fleet/slipway/internal/cli/status"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 )
 
 func clusterWith(namespace, name string, addOns ...string) status.Cluster {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slipway-fleet/slipway/internal/cli/diff"
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
-	"github.com/slipway-fleet/slipway/internal/cli/status"
 	"github.com/slipway-fleet/slipway/internal/cli/template"
+	"github.com/slipway-fleet/slipway/internal/deploy/diff"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"

@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
-	"github.com/slipway-fleet/slipway/internal/cli/status"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/slipway-fleet/slipway/internal/cli/diff"
+	"github.com/slipway-fleet/slipway/internal/deploy/diff"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
 

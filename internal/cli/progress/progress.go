@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/slipway-fleet/slipway/internal/cli/status"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 

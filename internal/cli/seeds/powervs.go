@@ -8,7 +8,7 @@ import (
 
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/layout"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/lookup"
 	"github.com/slipway-fleet/slipway/internal/simulator/ibm"

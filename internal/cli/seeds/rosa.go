@@ -7,7 +7,7 @@ import (
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	infrav1 "github.com/slipway-fleet/slipway/api/rosa/infrastructure/v1beta2"
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/simulator/rosa"
 )
 

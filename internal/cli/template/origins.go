@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
-	"github.com/slipway-fleet/slipway/internal/cli/diff"
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/diff"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/helmvalues"
 	"github.com/slipway-fleet/slipway/internal/fleet/variables"

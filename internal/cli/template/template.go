@@ -8,7 +8,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/slipway-fleet/slipway/internal/cli/diff"
+	"github.com/slipway-fleet/slipway/internal/deploy/diff"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 )
 

@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
-	"github.com/slipway-fleet/slipway/internal/cli/diff"
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
-	"github.com/slipway-fleet/slipway/internal/cli/status"
+	"github.com/slipway-fleet/slipway/internal/deploy/diff"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/fleet/chart"
 	"github.com/slipway-fleet/slipway/internal/fleet/helmvalues"
 	"github.com/slipway-fleet/slipway/internal/fleet/release"

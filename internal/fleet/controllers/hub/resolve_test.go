@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
-	"github.com/slipway-fleet/slipway/internal/cli/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/testenv"

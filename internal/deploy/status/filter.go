@@ -1,0 +1,55 @@
+package status
+
+import (
+	"slices"
+
+	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
+	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+)
+
+// DependingOn keeps the clusters and fleets that depend on any of the objects.
+func (o Overview) DependingOn(objects []manifest.Ref) Overview {
+	return o.filter(func(s Status) bool { return s.dependsOn(objects) })
+}
+
+// Named keeps the clusters and fleets of a namespace or, given a name, only the clusters with that name. An empty
+// argument matches everything. If no spoke has the name, a spoke whose clusterRef has it matches.
+func (o Overview) Named(namespace, name string) Overview {
+	o = o.filter(func(s Status) bool { return namespace == "" || s.Namespace == namespace })
+	if name == "" {
+		return o
+	}
+
+	o.Fleets = nil
+	named := o.filter(func(s Status) bool { return s.Name == name })
+	if len(named.Clusters) > 0 {
+		return named
+	}
+	return o.filter(func(s Status) bool {
+		kubeconfig := addon.ClusterKubeconfig(s.Namespace, name)
+		return s.dependencies.Has(manifest.RefAt(manifest.KindSecret, kubeconfig.Secret))
+	})
+}
+
+// WithAddOn keeps the clusters that have an add-on, and the fleets that have a rollout of it.
+func (o Overview) WithAddOn(name string) Overview {
+	o.Clusters = slices.DeleteFunc(slices.Clone(o.Clusters), func(c Cluster) bool {
+		return !slices.ContainsFunc(c.AddOns, func(addOn fleetv1.SpokeAddOnStatus) bool { return addOn.Name == name })
+	})
+	o.Fleets = slices.DeleteFunc(slices.Clone(o.Fleets), func(f Fleet) bool {
+		return !slices.ContainsFunc(f.Rollouts, func(each Rollout) bool { return each.AddOn == name })
+	})
+	return o.filter(keepAll)
+}
+
+func keepAll(Status) bool { return true }
+
+// filter keeps the matching clusters and fleets, and works out Ready for them. The lists are never nil, so that they
+// appear in JSON as [].
+func (o Overview) filter(keep func(Status) bool) Overview {
+	o.Clusters = slices.DeleteFunc(append([]Cluster{}, o.Clusters...), func(c Cluster) bool { return !keep(c.Status) })
+	o.Fleets = slices.DeleteFunc(append([]Fleet{}, o.Fleets...), func(f Fleet) bool { return !keep(f.Status) })
+	o.Ready = o.isReady()
+	return o
+}

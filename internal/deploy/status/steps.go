@@ -1,0 +1,119 @@
+package status
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
+	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/desired"
+	"github.com/slipway-fleet/slipway/internal/fleet/rollout"
+	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
+)
+
+// Step is one line of progress.
+type Step struct {
+	Name    string
+	State   lifecycle.State
+	Message string
+}
+
+// Steps returns a step for each cluster, and for each rollout, fleet or hub problem that adds something to those.
+// If every step is ready, so is the overview.
+func (o Overview) Steps() []Step {
+	var steps []Step
+	for _, cluster := range o.Clusters {
+		if cluster.State != StateIdle {
+			steps = append(steps, Step{Name: cluster.Label(), State: cluster.State, Message: cluster.Message})
+		}
+	}
+
+	clustersPending := o.hasPendingClusters()
+	for _, fleet := range o.Fleets {
+		if clustersPending {
+			steps = append(steps, fleet.rolloutSteps()...)
+		}
+		if fleet.needsOwnLine(clustersPending) {
+			name := fleet.Kind + " " + fleet.Label()
+			steps = append(steps, Step{Name: name, State: fleet.State, Message: fleet.Message})
+		}
+	}
+
+	if step, found := o.unshownRolloutFailure(); found {
+		steps = append(steps, step)
+	}
+
+	if len(o.Hub.Problems) > 0 && (!clustersPending || !o.Hub.Running) {
+		steps = append(steps, Step{Name: "hub", State: lifecycle.StateWaiting, Message: o.Hub.Problems[0]})
+	}
+	return steps
+}
+
+// unshownRolloutFailure returns a step for a failed rollout that holds a cluster back, if neither the cluster on which
+// it has failed nor a fleet shows the failure.
+func (o Overview) unshownRolloutFailure() (Step, bool) {
+	shownByCluster := slices.ContainsFunc(o.Clusters, Cluster.showsRolloutFailure)
+	shownByFleet := slices.ContainsFunc(o.Fleets, func(f Fleet) bool {
+		return f.showsRolloutFailure() && f.needsOwnLine(o.hasPendingClusters())
+	})
+	if shownByCluster || shownByFleet {
+		return Step{}, false
+	}
+	for _, cluster := range o.Clusters {
+		if failure, found := cluster.rolloutFailure(); found {
+			return Step{Name: "rollout", State: failure.State, Message: failure.Message}, true
+		}
+	}
+	return Step{}, false
+}
+
+func (c Cluster) rolloutFailure() (lifecycle.Outcome, bool) {
+	return desired.RolloutFailure(lifecycle.Outcome{State: c.State, Reason: c.Reason}, c.AddOns)
+}
+
+func (s Status) showsRolloutFailure() bool { return s.Reason == addon.ReasonRolloutFailed }
+
+// rolloutSteps returns a step for each rollout that is in progress.
+func (f Fleet) rolloutSteps() []Step {
+	var steps []Step
+	for _, each := range f.Rollouts {
+		if each.Phase == fleetv1.RolloutProgressing || each.Phase == fleetv1.RolloutRollingBack {
+			steps = append(steps, Step{
+				Name:    "rollout of " + each.AddOn,
+				State:   lifecycle.StateWaiting,
+				Message: rollout.Describe(each.RolloutProgress),
+			})
+		}
+	}
+	return steps
+}
+
+// NeedingReconcile returns the objects whose status may be from before the user's fix: those that have failed, and
+// those that depend on a changed object. With all, it returns every fleet and provider object too.
+func (o Overview) NeedingReconcile(changed []manifest.Ref, all bool) []manifest.Ref {
+	refs := sets.New[manifest.Ref]()
+	for _, cluster := range o.Clusters {
+		_, heldBack := cluster.rolloutFailure()
+		if hasFailed(cluster.State) || heldBack || cluster.dependsOn(changed) {
+			refs.Insert(cluster.root)
+		}
+		for _, p := range cluster.reconcilableParts {
+			if all || hasFailed(p.outcome.State) || sets.New(p.inputs...).HasAny(changed...) {
+				refs.Insert(p.ref)
+			}
+		}
+	}
+	for _, fleet := range o.Fleets {
+		if all || hasFailed(fleet.State) || fleet.dependsOn(changed) {
+			refs.Insert(fleet.root)
+		}
+	}
+	refs.Delete(manifest.Ref{}) // A cluster without a Spoke has no root.
+	return refs.UnsortedList()
+}
+
+func hasFailed(state lifecycle.State) bool {
+	return state == lifecycle.StateStalled || state == lifecycle.StateRetrying
+}

@@ -17,6 +17,9 @@ HELM ?= helm
 # The default is installed with micromamba. Without that, give the path of your own.
 GOLANGCI_LINT ?= bin/golangci-lint
 LINT_VERSION = 2.12.2
+# Tests encrypt their files with the real program. As above, give the absolute path of your own if you lack micromamba.
+SOPS ?= $(CURDIR)/bin/sops
+SOPS_VERSION = 3.13.1
 
 # Dozens of servers share the cores. As batch work on Linux, they do not interrupt each other whenever one wakes.
 BATCH = $(shell chrt --batch 0 true 2>/dev/null && echo chrt --batch 0)
@@ -25,6 +28,7 @@ BATCH = $(shell chrt --batch 0 true 2>/dev/null && echo chrt --batch 0)
 export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 
 export SLIPWAY_BINARY = $(CURDIR)/bin/slipway
+export SLIPWAY_SOPS = $(SOPS)
 
 .PHONY: dist build test test-unit test-upgrade test-helm test-packages test-e2e test-management test-worker test-live programs race bench chaos lint generate
 
@@ -39,10 +43,10 @@ test-unit:
 	go test -ldflags=-s -vet=off $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.TestImports}} {{.XTestImports}}{{end}}' \
 		./api/... ./internal/... | grep -v internal/testenv | cut -d' ' -f1)
 
-test-packages: build
+test-packages: build $(SOPS)
 	$(BATCH) go test $(RACE) -ldflags=-s -vet=off -count=1 -p=$(PACKAGES) -parallel=6 -timeout=30m $(TESTED)
 
-test-e2e: build
+test-e2e: build $(SOPS)
 	$(BATCH) go test -ldflags=-s -vet=off -count=1 -parallel=3 -timeout=45m ./test/e2e
 
 # Other projects' programs that the tests run: Cluster API's managers and konnectivity.
@@ -79,10 +83,10 @@ race:
 	$(MAKE) test-packages RACE=-race
 
 bench: build
-	go test -ldflags=-s -vet=off -run='^$$' -bench='Up|Repair|Work' -benchtime=7x -timeout=0 ./test/bench
+	go test -ldflags=-s -vet=off -run='^$$' -bench='Up|Repair|Work|Commit' -benchtime=7x -timeout=0 ./test/bench
 	go test -ldflags=-s -vet=off -run='^$$' -bench='Scale|Idle|Simulated' -benchtime=1x -timeout=0 ./test/bench
 
-chaos: build
+chaos: build $(SOPS)
 	go list -test -export ./test/chaos >/dev/null
 	seq $(SHARDS) | xargs -P0 -I% go test -ldflags=-s -vet=off -count=1 -v -timeout=0 ./test/chaos -shards=$(SHARDS) -shard=% $(CHAOS)
 
@@ -132,3 +136,7 @@ bin/controller-gen: tools/gen/go.mod
 bin/golangci-lint:
 	micromamba create --yes --quiet --prefix $(CURDIR)/bin/conda --channel conda-forge golangci-lint=$(LINT_VERSION)
 	ln -sf conda/bin/golangci-lint $@
+
+$(CURDIR)/bin/sops:
+	micromamba create --yes --quiet --prefix $(CURDIR)/bin/sops-env --channel conda-forge go-sops=$(SOPS_VERSION)
+	ln -sf sops-env/bin/sops $@

@@ -37,6 +37,9 @@ hosted:
     namespace: capi-kubeadm-bootstrap-system
     name: capi-kubeadm-bootstrap-manager
 
+# The namespaces in which only administrators can write, besides slipway-system. Every other namespace is a team's,
+# whose fleets reach only their own clusters and those that are shared with them.
+adminNamespaces: [default]
 # Allows a spoke to use only the kubeconfig Secrets in its own namespace.
 forbidCrossNamespaceSecrets: false
 # Refuses add-on sources on the manager pod's loopback interface.

@@ -2,17 +2,17 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 	"github.com/slipway-fleet/slipway/internal/deploy/diff"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
-	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
 // approvalTimeout limits the wait for an approval's Spoke. After it, the deletion stays pending.
@@ -49,9 +49,9 @@ func newApprove(target *hubFlags) *cobra.Command {
 	a := &approveCommand{}
 	cmd := &cobra.Command{
 		Use:   "approve [NAME]",
-		Short: "Approve pending deletions",
-		Long: `Lists the deletions that wait for approval on a cluster, for an add-on, or everywhere, and asks you to
-confirm them. Then it waits until they are done.
+		Short: "Approve pending deletions, commits and rollout stages",
+		Long: `Lists what waits for approval on a cluster, for an add-on, in a GitSync, or everywhere, and asks you to
+confirm it. Then it waits until that is done, or until the next approval or maintenance window.
 An approval covers exactly what was listed, once. To cancel a deletion, undo the change that caused it.`,
 		Example: `  slipway approve
   slipway approve ingress              # an add-on, on every cluster
@@ -72,67 +72,54 @@ func (a *approveCommand) run(
 	if err != nil {
 		return err
 	}
-	pending := diff.Pending(filterBySubject(all, subject).Clusters, subject.AddOn)
-	if len(pending) == 0 {
+	pending := findPending(all, subject)
+	if len(pending.deletions) == 0 && pending.onlyDeletions() {
 		fmt.Fprintln(cmd.OutOrStdout(), "Nothing waits for an approval.")
 		return nil
 	}
-	if err := a.approval.ask(cmd, display, pending); err != nil {
+	if err := a.ask(cmd, display, pending); err != nil {
 		return err
 	}
-	if err := sendApprovals(ctx, s, display, pending); err != nil {
+	if err := pending.send(ctx, s, display); err != nil {
 		return err
 	}
 
 	if !a.noWait {
 		err := s.await(ctx, display, func(ctx context.Context) ([]status.Step, error) {
 			now, err := s.overview(ctx)
-			return approvedSteps(now, pending), err
+			return pending.steps(now), err
 		})
 		s.printLeftovers(ctx, display)
-		if err != nil {
+		if errors.As(err, &longWaitError{}) {
+			display.Say("%s", err)
+		} else if err != nil {
 			return err
 		}
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Approved %s.\n", lifecycle.Count(len(pending), "deletion"))
+	fmt.Fprintf(cmd.OutOrStdout(), "Approved %s.\n", pending.summary())
 	return nil
 }
 
-// approvedSteps returns a step for the add-on of each approved deletion. An add-on that is gone has none.
-func approvedSteps(now status.Overview, approved []diff.Deletion) []status.Step {
-	type clusterAddOn struct{ cluster, addOn string }
-	ids := map[clusterAddOn]string{}
-	for _, deletion := range approved {
-		ids[clusterAddOn{deletion.Cluster, deletion.AddOn}] = deletion.ID
+func (a *approveCommand) ask(cmd *cobra.Command, display *progress.Display, pending pendingApprovals) error {
+	if pending.onlyDeletions() {
+		return a.approval.ask(cmd, display, pending.deletions)
 	}
 
-	var steps []status.Step
-	for _, cluster := range now.Clusters {
-		for _, addOn := range cluster.AddOns {
-			if id, ok := ids[clusterAddOn{cluster.Name, addOn.Name}]; ok {
-				steps = append(steps, approvedStep(cluster, addOn, id))
-			}
-		}
+	display.Clear()
+	display.Say("With your approval:\n  %s", strings.Join(pending.describe(), "\n  "))
+	id := pending.id()
+	switch {
+	case a.approval.plan == id, a.yes:
+		return nil
+	case a.approval.plan != "":
+		return fmt.Errorf("what waits is no longer %s, so nothing was changed; to approve the above, pass --approve %s",
+			a.approval.plan, id)
+	case !isTerminal(cmd.InOrStdin()):
+		return fmt.Errorf("there is no terminal to ask on, so nothing was changed; pass --approve %s (or --yes)", id)
 	}
-	return steps
-}
-
-func approvedStep(cluster status.Cluster, addOn fleetv1.SpokeAddOnStatus, approvedID string) status.Step {
-	step := status.Step{
-		Name:    addOn.Name + " on " + cluster.Label(),
-		State:   lifecycle.State(addOn.State),
-		Message: addOn.Message,
+	answer, err := prompt(cmd)
+	if err != nil {
+		return err
 	}
-	switch addOn.State {
-	case fleetv1.AddOnAvailable, fleetv1.AddOnNoNodes:
-		step.State = lifecycle.StateReady
-	case fleetv1.AddOnRemoving:
-		step.State = lifecycle.StateWaiting
-	case fleetv1.AddOnPendingApproval:
-		if addOn.PendingDeletion == nil || addOn.PendingDeletion.ID == approvedID {
-			return waiting(step.Name, "approved") // The controller has not seen the approval yet.
-		}
-		step.State = lifecycle.StateStalled // Another deletion is pending now.
-	}
-	return step
+	return requireYes(answer)
 }

@@ -6,10 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	gitopsv1 "github.com/slipway-fleet/slipway/api/gitops/v1alpha1"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 	"github.com/slipway-fleet/slipway/internal/deploy/diff"
@@ -21,13 +26,18 @@ import (
 	"github.com/slipway-fleet/slipway/internal/simulator"
 )
 
-const diffCommandName = "diff"
+const (
+	diffCommandName = "diff"
+	noKlusterlet    = "Klusterlet delivery needs a management cluster, which agents can reach; " +
+		"with the embedded hub, use Direct delivery"
+)
 
 type diffCommand struct {
 	target  *hubFlags
 	files   fileFlags
 	set     applySetFlag
 	options diff.Options
+	gitSync string
 	output  string
 	timeout time.Duration
 }
@@ -52,6 +62,12 @@ Exit status: 0 no differences, 1 differences, 2 any failure, including one that 
 	cmd.Flags().BoolVar(&d.options.Prune, "prune", false, "show what up --prune would do")
 	cmd.Flags().BoolVar(&d.options.Policy.Orphan, "orphan", false, "show what up --orphan would do")
 	cmd.Flags().StringVarP(&d.output, "output", "o", "", "output format: json")
+	cmd.Flags().StringVar(&d.gitSync, "git-sync", "",
+		"show what the GitSync with this `[NAMESPACE/]NAME` would do with the files, if they were committed")
+	cmd.MarkFlagsMutuallyExclusive("git-sync", "apply-set")
+	cmd.MarkFlagsMutuallyExclusive("git-sync", "orphan")
+	cmd.MarkFlagsMutuallyExclusive("git-sync", "namespace")
+	cmd.MarkFlagsMutuallyExclusive("git-sync", "envsubst")
 	_ = cmd.MarkFlagRequired("filename")
 	return cmd
 }
@@ -63,6 +79,9 @@ func (d *diffCommand) run(cmd *cobra.Command) error {
 	input, err := d.files.input(cmd, d.target)
 	if err != nil {
 		return err
+	}
+	if d.gitSync != "" {
+		input.Namespace = d.gitSyncKey().Namespace
 	}
 	set, err := manifest.Read(input)
 	if err != nil {
@@ -103,9 +122,9 @@ func (d *diffCommand) print(out io.Writer, report diff.Report) {
 // clusters. With no hub, the files are compared with an empty one.
 func (d *diffCommand) connect(ctx context.Context, input manifest.Input, files manifest.Set) error {
 	s, err := d.target.connect(ctx)
-	if errors.Is(err, home.ErrNoHub) {
+	if errors.Is(err, home.ErrNoHub) && d.gitSync == "" {
 		d.options.Hub = apply.Hub{Gates: input.Gates}
-		d.options.Embedded = true
+		d.options.NoKlusterlet = noKlusterlet
 		return nil
 	}
 	if err != nil {
@@ -114,8 +133,24 @@ func (d *diffCommand) connect(ctx context.Context, input manifest.Input, files m
 	if err := s.fillDiffOptions(&d.options); err != nil {
 		return err
 	}
-	d.options.Hub, err = d.set.hubFor(ctx, s, files)
+	if d.gitSync == "" {
+		d.options.Hub, err = d.set.hubFor(ctx, s, files)
+		return err
+	}
+
+	var sync gitopsv1.GitSync
+	err = s.client.Get(ctx, d.gitSyncKey(), &sync)
+	d.options.Hub = d.options.Hub.For(&sync)
+	d.options.Prune = true
 	return err
+}
+
+func (d *diffCommand) gitSyncKey() client.ObjectKey {
+	namespace, name, qualified := strings.Cut(d.gitSync, "/")
+	if !qualified {
+		return client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: d.gitSync}
+	}
+	return client.ObjectKey{Namespace: namespace, Name: name}
 }
 
 // fillDiffOptions sets the options of a diff that describe the session's hub.
@@ -123,7 +158,10 @@ func (s *session) fillDiffOptions(options *diff.Options) error {
 	options.Hub = s.applier()
 	options.HubID = s.hub.ID
 	options.HubAccess = s.config
-	options.Embedded = s.home != nil
+	options.NoLoopback = s.home == nil
+	if s.home != nil {
+		options.NoKlusterlet = noKlusterlet
+	}
 	if !s.hub.Simulated {
 		return nil
 	}

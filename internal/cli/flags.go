@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // dnsLabel is a flag that holds a DNS label, such as a namespace or a hub ID.
@@ -59,6 +60,7 @@ func (f *fileFlags) add(cmd *cobra.Command) {
 // input returns what to read, with the feature gates and the default add-ons of the chosen hub.
 func (f *fileFlags) input(cmd *cobra.Command, target *hubFlags) (manifest.Input, error) {
 	input := manifest.Input{Paths: f.paths, Stdin: cmd.InOrStdin(), Namespace: string(f.namespace)}
+	input.Keys = sops.KeysFromEnvironment()
 	if f.envsubst {
 		input.Variables = os.LookupEnv
 	}

@@ -5,14 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -21,6 +17,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
 	"github.com/slipway-fleet/slipway/internal/kube/managerinfo"
 	"github.com/slipway-fleet/slipway/internal/kube/scheme"
@@ -61,7 +58,7 @@ func (f *hubFlags) connectToCluster(ctx context.Context) (*session, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	// This request comes first because it has a timeout, which the discovery of the client above lacks.
-	served, err := providerKinds(config)
+	served, err := manifest.DiscoverProviders(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach the hub at %s: %w", config.Host, err)
 	}
@@ -76,6 +73,7 @@ func (f *hubFlags) connectToCluster(ctx context.Context) (*session, error) {
 	}
 	manager := managerinfo.Of(&stored)
 	s.hub = status.Hub{ID: manager.HubID, Server: config.Host, Gates: manager.Gates}
+	s.tenancy = tenancy.Policy{Enforced: manager.AdminNamespaces != nil, AdminNamespaces: manager.AdminNamespaces}
 	manifest.AddForeign(served, manager.Gates)
 
 	if manager.Gates.Has(features.Fleet) {
@@ -87,34 +85,6 @@ func (f *hubFlags) connectToCluster(ctx context.Context) (*session, error) {
 	}
 	f.clusterSession = s
 	return s, nil
-}
-
-// providerKinds returns the kinds that the hub serves in Cluster API's groups, for any provider.
-func providerKinds(config *rest.Config) ([]manifest.Kind, error) {
-	config = rest.CopyConfig(config)
-	config.Timeout = readTimeout
-	discoverer, err := discovery.NewDiscoveryClientForConfig(config)
-	if err != nil {
-		return nil, err
-	}
-	lists, err := discoverer.ServerPreferredResources()
-	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
-		return nil, err
-	}
-
-	var kinds []manifest.Kind
-	for _, list := range lists {
-		version, _ := schema.ParseGroupVersion(list.GroupVersion)
-		for _, served := range list.APIResources {
-			if strings.HasSuffix(version.Group, "cluster.x-k8s.io") && slices.Contains(served.Verbs, "list") {
-				kinds = append(kinds, manifest.Kind{
-					GroupVersionKind: version.WithKind(served.Kind),
-					ClusterScoped:    !served.Namespaced,
-				})
-			}
-		}
-	}
-	return kinds, nil
 }
 
 var errNoLeader = errors.New(

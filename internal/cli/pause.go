@@ -83,6 +83,9 @@ func (p pauseCommand) wait(
 			return nil, err
 		}
 
+		if subject.GitSync != nil {
+			return p.gitSyncSteps(now, subject), nil
+		}
 		for _, cluster := range filterBySubject(now, subject).Clusters {
 			caughtUp := showsPause(cluster, subject.AddOn)
 			if !p.paused {
@@ -100,6 +103,16 @@ func (p pauseCommand) wait(
 		return []status.Step{waiting(subject.String(), message)}, nil
 	})
 	return stillPaused, err
+}
+
+// gitSyncSteps has a step until a GitSync's status shows the pause or the resume. Its objects are not paused with it.
+func (p pauseCommand) gitSyncSteps(now status.Overview, subject apply.Subject) []status.Step {
+	for _, sync := range now.GitSyncs {
+		if sync.Ref() == subject.GitSync.Ref() && (sync.State == lifecycle.StatePaused) != p.paused {
+			return []status.Step{waiting(subject.String(), "waiting for its controller")}
+		}
+	}
+	return nil
 }
 
 // showsPause reports whether a cluster's status shows the pause of the cluster or of one add-on, as far as it ever

@@ -9,6 +9,10 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"os/user"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
@@ -16,6 +20,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/scheme"
 )
@@ -27,6 +32,7 @@ type session struct {
 	hub  status.Hub
 	// defaults are the add-ons that a management cluster defines for every fleet.
 	defaults addon.Definitions
+	tenancy  tenancy.Policy
 	config   *rest.Config
 	client   client.WithWatch
 	// leftoversSince is the time after which the events about leftovers have not been printed yet.
@@ -35,7 +41,24 @@ type session struct {
 
 const userAgent = "slipway-cli"
 
-func (s *session) applier() apply.Hub { return apply.Hub{Client: s.client, Gates: s.hub.Gates} }
+func (s *session) applier() apply.Hub {
+	return apply.Hub{Client: s.client, Gates: s.hub.Gates, Tenancy: s.tenancy}
+}
+
+// userName returns who runs the command: the user of a management cluster, or else of this machine. It is empty if
+// that cannot be found out, which stops no command.
+func (s *session) userName(ctx context.Context) string {
+	if s.home == nil {
+		var self authenticationv1.SelfSubjectReview
+		_ = s.client.Create(ctx, &self)
+		return self.Status.UserInfo.Username
+	}
+	current, err := user.Current()
+	if err != nil {
+		return ""
+	}
+	return current.Username
+}
 
 // hubStatus returns what the home alone tells about an embedded hub.
 func hubStatus(h home.Home) status.Hub {

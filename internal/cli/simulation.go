@@ -21,6 +21,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/cli/seeds"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
@@ -67,6 +68,32 @@ func seedKubeconfigs(ctx context.Context, s *session, set manifest.Set) error {
 		}
 	}
 	return nil
+}
+
+// seedForGitSyncs does for each newly applied commit what `up` does for its files. It records the commits in seeded,
+// and reports whether there was any.
+func seedForGitSyncs(
+	ctx context.Context, s *session, syncs []status.GitSync, seeded map[manifest.Ref]string,
+) (bool, error) {
+	found := false
+	for _, sync := range syncs {
+		if !s.hub.Simulated || seeded[sync.Ref()] == sync.Commit {
+			continue
+		}
+		set, err := s.applier().Applied(ctx, sync)
+		if err != nil {
+			return false, err
+		}
+		if err := seedClouds(ctx, s, set); err != nil {
+			return false, err
+		}
+		if err := seedKubeconfigs(ctx, s, set); err != nil {
+			return false, err
+		}
+		seeded[sync.Ref()] = sync.Commit
+		found = true
+	}
+	return found, nil
 }
 
 // accessesOf returns how the hub reaches each spoke of a Spoke or a FleetConfig.

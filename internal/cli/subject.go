@@ -2,18 +2,21 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 )
 
-// subjectFlags choose what a command acts on: a cluster, an add-on, or an add-on on a cluster.
+// subjectFlags choose what a command acts on: a cluster, an add-on, an add-on on a cluster, or a GitSync.
 type subjectFlags struct {
 	target    *hubFlags
 	namespace dnsLabel
@@ -80,6 +83,9 @@ func optionalArg(args []string) string {
 // resolve finds the subject that the flags and the NAME argument mean.
 func (f *subjectFlags) resolve(all status.Overview, name string) (apply.Subject, error) {
 	clusterName, addOnName, err := f.names(all, name)
+	if err != nil && !errors.As(err, &usageError{}) {
+		return f.findGitSync(all, name, err)
+	}
 	if err != nil {
 		return apply.Subject{}, err
 	}
@@ -97,6 +103,20 @@ func (f *subjectFlags) resolve(all status.Overview, name string) (apply.Subject,
 		return apply.Subject{}, fmt.Errorf("there is no %s%s", subject, document.Suggest(addOnName, namesIn(all)))
 	}
 	return subject, nil
+}
+
+// findGitSync returns notFound if no GitSync has the name either.
+func (f *subjectFlags) findGitSync(all status.Overview, name string, notFound error) (apply.Subject, error) {
+	found := slices.DeleteFunc(all.Named(string(f.namespace), "").GitSyncs, func(sync status.GitSync) bool {
+		return sync.Name != name
+	})
+	switch len(found) {
+	case 0:
+		return apply.Subject{}, notFound
+	case 1:
+		return apply.Subject{GitSync: &found[0]}, nil
+	}
+	return apply.Subject{}, usagef("there are GitSyncs named %s in several namespaces; choose with -n", name)
 }
 
 // names decides whether the NAME argument is a cluster or an add-on, and returns the names of both.
@@ -162,6 +182,9 @@ func namesIn(all status.Overview) []string {
 
 // filterBySubject keeps the clusters and fleets that a subject is about.
 func filterBySubject(all status.Overview, subject apply.Subject) status.Overview {
+	if subject.GitSync != nil {
+		return all.DependingOn([]manifest.Ref{subject.GitSync.Ref()})
+	}
 	if subject.Cluster != nil {
 		all = all.Named(subject.Cluster.Namespace, subject.Cluster.Name)
 	}

@@ -65,7 +65,7 @@ Ctrl-C stops the waiting, but the hub carries on.`,
 	flags.BoolVar(&u.prune, "prune", false,
 		"delete the objects that an earlier up created for these files, and that are no longer in them")
 	flags.BoolVar(&u.refresh, "refresh", false,
-		"check the clouds, URLs and OCI tags for changes now, instead of at their next interval")
+		"check the clouds, URLs, OCI tags and Git refs for changes now, instead of at their next interval")
 	flags.BoolVar(&u.skipChecks, "skip-checks", false, "do not make the checks of doctor for what is to be created")
 	flags.BoolVar(&u.simulate, "simulate", false,
 		"create a hub that uses simulated clouds and clusters, and touches no real ones; needs a new --home")
@@ -130,6 +130,7 @@ func (u *upCommand) apply(
 	if err != nil {
 		return nil, err
 	}
+	applier.Author.By = s.userName(ctx)
 	display.Show(waiting("hub", "planning "+lifecycle.Count(len(set.Objects), "object")))
 
 	// Everything that the hub or the user can refuse comes before the first write.
@@ -141,14 +142,14 @@ func (u *upCommand) apply(
 	if err != nil {
 		return nil, err
 	}
-	report, err := u.check(ctx, s, set, plan, pruning)
+	prepared, err := u.prepare(ctx, s, applier, set, plan, pruning)
 	if err != nil {
 		return nil, err
 	}
 	if err := u.checkClouds(ctx, s, display, set, plan); err != nil {
 		return nil, err
 	}
-	if err := u.approval.ask(cmd, display, report.Deletions); err != nil {
+	if err := u.approval.ask(cmd, display, prepared.Report.Deletions); err != nil {
 		return nil, err
 	}
 
@@ -157,13 +158,13 @@ func (u *upCommand) apply(
 			return nil, err
 		}
 	}
-	if err := applier.ExecuteTogether(ctx, plan, report.Affected, pruning, u.deletion.Policy); err != nil {
+	if err := prepared.Write(ctx); err != nil {
 		return nil, err
 	}
 	changed := slices.Concat(plan.Created, plan.Updated)
 	unchanged := len(set.Objects) - len(changed)
 	display.Say("%d created, %d updated, %d unchanged", len(plan.Created), len(plan.Updated), unchanged)
-	return changed, carryOutDeletions(ctx, s, display, report.Deletions, pruning)
+	return changed, carryOutDeletions(ctx, s, display, prepared)
 }
 
 // planWrites plans the apply. If objects of the files are terminating, it waits until they are gone and plans again.
@@ -184,50 +185,29 @@ func planWrites(
 	}
 }
 
-// check works out what the files would delete on the clusters. It fails if the controllers would refuse the files.
-func (u *upCommand) check(
-	ctx context.Context, s *session, set manifest.Set, plan apply.Plan, pruning *apply.Removal,
-) (diff.Report, error) {
+// prepare works out what the files would delete on the clusters. It fails if the controllers would refuse the files.
+func (u *upCommand) prepare(
+	ctx context.Context, s *session, applier apply.Hub, set manifest.Set, plan apply.Plan, pruning *apply.Removal,
+) (diff.Prepared, error) {
 	// A plan ID comes from `diff`, which fetches every source that may have changed, so --approve has to as well.
 	options := diff.Options{Policy: u.deletion.Policy, Refresh: u.refresh || u.approval.plan != ""}
 	if err := s.fillDiffOptions(&options); err != nil {
-		return diff.Report{}, err
+		return diff.Prepared{}, err
 	}
-	var toPrune []apply.Deletion
-	if pruning != nil {
-		toPrune = pruning.List()
-	}
-
-	report, err := diff.Removals(ctx, set, plan, toPrune, options)
-	if err != nil {
-		return report, err
-	}
-	if len(report.Refusals) > 0 {
-		return report, report.Refusals
-	}
-	return report, nil
+	options.Hub = applier
+	return diff.Prepare(ctx, set, plan, pruning, options)
 }
 
-// carryOutDeletions sends the approvals to the controllers, and prunes the hub's objects unless pruning is nil.
-func carryOutDeletions(
-	ctx context.Context, s *session, display *progress.Display, deletions []diff.Deletion, pruning *apply.Removal,
-) error {
-	var beforePruning, afterPruning []diff.Deletion
-	for _, deletion := range deletions {
-		if deletion.AfterPruning {
-			afterPruning = append(afterPruning, deletion)
-		} else {
-			beforePruning = append(beforePruning, deletion)
-		}
-	}
-
+// carryOutDeletions sends the approvals to the controllers, and prunes the hub's objects.
+func carryOutDeletions(ctx context.Context, s *session, display *progress.Display, prepared diff.Prepared) error {
+	beforePruning, afterPruning := prepared.SplitDeletions()
 	if err := sendApprovals(ctx, s, display, beforePruning); err != nil {
 		return err
 	}
-	if pruning == nil {
+	if prepared.Pruning == nil {
 		return nil
 	}
-	if err := s.remove(ctx, display, pruning); err != nil {
+	if err := s.remove(ctx, display, prepared.Pruning); err != nil {
 		return err
 	}
 	return sendApprovals(ctx, s, display, afterPruning)
@@ -282,13 +262,14 @@ func (u *upCommand) waitAndReport(
 func (u *upCommand) wait(
 	ctx context.Context, s *session, display *progress.Display, files, changed []manifest.Ref,
 ) (status.Overview, error) {
-	// A change of a Secret, a ConfigMap or the like shows in no observedGeneration, unlike a change of any other kind.
-	changedSettings := slices.DeleteFunc(changed, func(ref manifest.Ref) bool {
-		return manifest.Kinds[ref.Kind].Stage != manifest.Settings
+	// A GitSync is ready only at the repository's latest commit, so each is asked to look. A changed one does anyway.
+	syncs := slices.DeleteFunc(slices.Clone(files), func(ref manifest.Ref) bool {
+		return ref.Kind != manifest.KindGitSync || slices.Contains(changed, ref)
 	})
 
 	var latest status.Overview
 	requested := false
+	seeded := map[manifest.Ref]string{}
 	err := s.await(ctx, display, func(ctx context.Context) ([]status.Step, error) {
 		now, err := s.overview(ctx)
 		if err != nil {
@@ -299,8 +280,12 @@ func (u *upCommand) wait(
 			latest = now.DependingOn(files)
 		}
 
-		if !requested {
-			stale := latest.NeedingReconcile(changedSettings, u.refresh)
+		hasSeeded, err := seedForGitSyncs(ctx, s, latest.GitSyncs, seeded)
+		if err != nil {
+			return nil, err
+		}
+		if !requested || hasSeeded {
+			stale := append(latest.NeedingReconcile(manifest.SettingsAmong(changed), u.refresh), syncs...)
 			if err := s.applier().RequestReconcile(ctx, stale); err != nil {
 				return nil, err
 			}

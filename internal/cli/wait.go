@@ -63,14 +63,14 @@ func waiting(name, message string) status.Step {
 	return status.Step{Name: name, State: lifecycle.StateWaiting, Message: message}
 }
 
-// await displays the steps that poll returns until all are ready, one stays stalled or paused, or ctx ends. An error
-// from poll is displayed and retried, unless the hub has failed or stopped.
+// await displays the steps that poll returns until all are ready, one stays stalled or paused, the rest wait for a
+// person or a window, or ctx ends. An error from poll is displayed and retried, unless the hub has failed or stopped.
 func (s *session) await(
 	ctx context.Context, display *progress.Display, poll func(context.Context) ([]status.Step, error),
 ) error {
 	defer display.Clear()
 	var pending []status.Step
-	var stalls stallTimer
+	var stalls, longWaits stallTimer
 	err := follow(ctx, s, func(ctx context.Context) (bool, error) {
 		steps, err := poll(ctx)
 		switch {
@@ -84,6 +84,9 @@ func (s *session) await(
 		display.Show(steps...)
 		pending = progress.Pending(steps)
 		if err := stalls.check(pending, time.Now()); err != nil {
+			return false, err
+		}
+		if err := longWaits.checkLongWaits(pending, time.Now()); err != nil {
 			return false, err
 		}
 		return len(pending) == 0, nil
@@ -113,6 +116,22 @@ func (t *stallTimer) check(steps []status.Step, now time.Time) error {
 		t.since = now
 	case now.Sub(t.since) > stallGrace:
 		return errors.New(progress.Summary(stalled))
+	}
+	return nil
+}
+
+// longWaitError means that all that is left waits for a person or for a maintenance window.
+type longWaitError struct{ error }
+
+// checkLongWaits returns a longWaitError once there have been only long waits for stallGrace.
+func (t *stallTimer) checkLongWaits(steps []status.Step, now time.Time) error {
+	switch {
+	case len(steps) == 0, slices.ContainsFunc(steps, func(step status.Step) bool { return !step.LongWait }):
+		t.since = time.Time{}
+	case t.since.IsZero():
+		t.since = now
+	case now.Sub(t.since) > stallGrace:
+		return longWaitError{fmt.Errorf("not ready yet, and the hub carries on by itself: %s", progress.Summary(steps))}
 	}
 	return nil
 }

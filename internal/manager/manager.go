@@ -16,16 +16,20 @@ import (
 	ibmaccess "github.com/slipway-fleet/slipway/internal/cloud/ibm/access"
 	"github.com/slipway-fleet/slipway/internal/controlplane"
 	"github.com/slipway-fleet/slipway/internal/controlplane/workloads"
+	"github.com/slipway-fleet/slipway/internal/deploy/gitsync"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	addoncontroller "github.com/slipway-fleet/slipway/internal/fleet/controllers/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/controllers/fleetconfig"
+	"github.com/slipway-fleet/slipway/internal/fleet/controllers/history"
 	"github.com/slipway-fleet/slipway/internal/fleet/controllers/hub"
+	"github.com/slipway-fleet/slipway/internal/fleet/controllers/notification"
 	"github.com/slipway-fleet/slipway/internal/fleet/controllers/rollout"
 	"github.com/slipway-fleet/slipway/internal/fleet/controllers/spoke"
 	"github.com/slipway-fleet/slipway/internal/fleet/inputs"
 	"github.com/slipway-fleet/slipway/internal/fleet/klusterlet"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
@@ -45,7 +49,10 @@ import (
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/machinepool"
 )
 
-const defaultRefreshInterval = 5 * time.Minute
+const (
+	defaultRefreshInterval   = 5 * time.Minute
+	defaultNotificationDelay = 30 * time.Second
+)
 
 // Options configure a manager.
 type Options struct {
@@ -59,7 +66,9 @@ type Options struct {
 	NoKlusterlet string
 	// RefreshInterval is how often an add-on source whose content may change is fetched again. Zero means 5 minutes.
 	RefreshInterval time.Duration
-	Gates           features.Gates
+	// NotificationDelay is how long a change of health has to last before it is reported. Zero means 30 seconds.
+	NotificationDelay time.Duration
+	Gates             features.Gates
 	// Cloud says how to reach the clouds.
 	Cloud access.Environment
 	// Route, if set, redirects connections to spokes from the address in their kubeconfigs.
@@ -72,8 +81,8 @@ type Options struct {
 
 // Limits restrict a hub that several teams share.
 type Limits struct {
-	NoCrossNamespaceSecrets bool
-	NoLoopbackSources       bool
+	Tenancy           tenancy.Policy
+	NoLoopbackSources bool
 }
 
 // Pod configures a manager that runs in a cluster. An empty field turns its feature off.
@@ -82,6 +91,8 @@ type Pod struct {
 	Lease          string
 	MetricsAddress string
 	ProbeAddress   string
+	// WebhookAddress, if it is empty, is a loopback port.
+	WebhookAddress string
 }
 
 // Manager runs Slipway's controllers.
@@ -211,6 +222,7 @@ func (m *Manager) addFleet(ctx context.Context, options Options) error {
 		Live:          m.GetAPIReader(),
 		Library:       library,
 		HasClusterAPI: options.Gates.Has(features.ClusterAPI),
+		Tenancy:       options.Limits.Tenancy,
 	}
 
 	addOns, err := addoncontroller.Setup(ctx, m, addoncontroller.Options{
@@ -225,16 +237,16 @@ func (m *Manager) addFleet(ctx context.Context, options Options) error {
 			Clusters:   clusters,
 			Loader:     loader,
 			Reconciled: addOns.Reconciled,
+			Installed:  addOns.Installed,
 		}),
 		m.add(spoke.Setup(ctx, m, spoke.Options{
-			HubID:                   options.HubID,
-			Clusters:                clusters,
-			Loader:                  loader,
-			Delivery:                addOns,
-			OCM:                     ocm,
-			NoKlusterlet:            options.NoKlusterlet != "",
-			NoClusterAPI:            !options.Gates.Has(features.ClusterAPI),
-			NoCrossNamespaceSecrets: options.Limits.NoCrossNamespaceSecrets,
+			HubID:        options.HubID,
+			Clusters:     clusters,
+			Loader:       loader,
+			Delivery:     addOns,
+			OCM:          ocm,
+			NoKlusterlet: options.NoKlusterlet != "",
+			NoClusterAPI: !options.Gates.Has(features.ClusterAPI),
 		})),
 		m.add(hub.Setup(ctx, m, hub.Options{
 			HubID:             options.HubID,
@@ -243,8 +255,32 @@ func (m *Manager) addFleet(ctx context.Context, options Options) error {
 			OCM:               ocm,
 			Library:           library,
 			NoKlusterlet:      options.NoKlusterlet,
+			Tenancy:           options.Limits.Tenancy,
 		})),
 		m.add(fleetconfig.Setup(m, options.HubID, loader)),
+		m.addOperations(ctx, options, library),
+	)
+}
+
+// addOperations adds the controllers that need the fleet's, and that none of those needs. Current waits for none of
+// them, so that a Git server that is down does not keep the hub from starting.
+func (m *Manager) addOperations(ctx context.Context, options Options, library *revision.Library) error {
+	return errors.Join(
+		history.Setup(m, options.HubID, library),
+		notification.Setup(ctx, m, notification.Options{
+			HubID:      options.HubID,
+			Delay:      cmp.Or(options.NotificationDelay, defaultNotificationDelay),
+			NoLoopback: options.Limits.NoLoopbackSources,
+		}),
+		gitsync.Setup(ctx, m, gitsync.Options{
+			HubID:          options.HubID,
+			Gates:          options.Gates,
+			Tenancy:        options.Limits.Tenancy,
+			Route:          options.Route,
+			NoKlusterlet:   options.NoKlusterlet,
+			NoLoopback:     options.Limits.NoLoopbackSources,
+			WebhookAddress: options.Pod.WebhookAddress,
+		}),
 	)
 }
 

@@ -160,6 +160,7 @@ func (h *Hub) StartManagerAs(t T, user string, gates features.Gates) {
 		Runtime:           h.Runtime,
 		KubernetesVersion: h.Version,
 		RefreshInterval:   500 * time.Millisecond,
+		NotificationDelay: 5 * time.Second,
 		Gates:             gates,
 		Cloud:             h.Cloud,
 		Pools:             nodepool.Options{SetNodes: simulator.Nodes},

@@ -20,6 +20,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/slipway-fleet/slipway/internal/testenv"
+	"github.com/slipway-fleet/slipway/internal/testenv/encrypt"
+	"github.com/slipway-fleet/slipway/internal/testenv/gitserver"
 )
 
 // mark is in every credential that the test hands over.
@@ -221,4 +223,93 @@ spec:
 	u.search(t, allButSecrets(t, cluster.API))
 	u.search(t, logsOf(t, u.User))
 	u.run(t, 0, "down", "--yes")
+}
+
+func TestGitLoginsAgeKeysAndReceiversShowNowhereButInSecrets(t *testing.T) {
+	inOneShard(t)
+	key := encrypt.NewKey(t)
+	u := &watched{testenv.NewUser(t), secretTexts(key.String(), "AGE-SECRET-KEY")}
+	u.Env = append(u.Env, "SOPS_AGE_KEY="+key.String())
+	slack := testenv.NewReceiver(t)
+	slack.URL += "/services/" + mark + mark
+	slack.Status.Store(http.StatusForbidden)
+	repository := gitserver.New(t)
+	repository.Password = mark + mark + "-git"
+	sshURL, sshLogin := repository.ServeSSH()
+
+	secretWith := func(field, value string) string {
+		return key.File("s.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: login}, "+
+			field+": {password: "+mark+mark+value+"}}", encrypt.OnlyData)
+	}
+	valuesWith := func(field string) string { return key.File("v.yaml", field+": "+mark+mark+"-values") }
+	repository.Commit(
+		"hub/secrets.yaml", key.File("s.yaml",
+			slack.Secret("default", "slack")+gitserver.Secret("default", "ssh", sshLogin), encrypt.OnlyData),
+		"hub/fleet.yaml", fmt.Sprintf(`{apiVersion: fleetconfig.open-cluster-management.io/v1alpha1, kind: FleetConfig,
+  metadata: {name: fleet}, spec: {notifications: [{type: Slack, secretRef: {name: slack}}],
+  spokes: [{name: prod, clusterRef: {name: prod}}], addOns: [
+    {name: local, manifests: ../local, clusterSelector: {}, installNamespace: local},
+    {name: remote, git: {url: %q, path: local}, secretRef: {name: ssh}, decryption: {secretRef: {name: keys}},
+      clusterSelector: {}, installNamespace: remote},
+    {name: chart, helm: {chart: ../chart, valuesFiles: [../values.yaml]}, clusterSelector: {}}]}}`, sshURL),
+		"local/kustomization.yaml", "resources: [login.yaml]",
+		"local/login.yaml", secretWith("stringData", "-first"),
+		"chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}",
+		"chart/templates/all.yaml", `{apiVersion: v1, kind: Secret, metadata: {name: chart},
+  stringData: {password: "{{ .Values.password }}"}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: web},
+  spec: {sessionAffinity: "{{ .Values.affinity | default "None" }}", ports: [{port: 80}]}}`,
+		"values.yaml", valuesWith("password"),
+	)
+	syncWith := func(login map[string][]byte) string {
+		return u.Write("sync.yaml", gitserver.Secret("default", "git", login)+
+			gitserver.Secret("default", "keys", map[string][]byte{"a.agekey": []byte(key.String())})+fmt.Sprintf(`---
+{apiVersion: slipway.dev/v1alpha1, kind: GitSync, metadata: {name: sync},
+  spec: {url: %q, path: hub, secretRef: {name: git}, decryption: {secretRef: {name: keys}}}}`, repository.URL))
+	}
+	file := syncWith(repository.Login())
+	u.run(t, 0, "up", "--simulate", "-f", file)
+	hub := u.Connect()
+	prod := u.Connect("prod")
+	for _, namespace := range []string{"local", "remote"} {
+		delivered := prod.Field(t, "Secret "+namespace+"/login", "data", "password")
+		require.Equal(t, base64.StdEncoding.EncodeToString([]byte(mark+mark+"-first")), delivered)
+	}
+
+	folder := filepath.Join(repository.Dir, "hub")
+	repository.Write("local/login.yaml", secretWith("stringData", "-second"))
+	u.run(t, 1, "diff", "-f", folder, "--git-sync", "sync")
+	u.run(t, 1, "diff", "-f", folder, "--git-sync", "sync", "-o", "json")
+	u.run(t, 0, "template", "-f", folder, "--add-on", "local")
+	u.run(t, 0, "template", "-f", folder, "--add-on", "chart")
+	u.run(t, 0, "template", "-f", folder, "--add-on", "chart", "--values")
+
+	for cause, change := range map[string][]string{
+		"base64":          {"local/login.yaml", secretWith("data", "-not-base64!")},
+		"sessionAffinity": {"values.yaml", valuesWith("affinity")},
+	} {
+		repository.Commit(change...)
+		require.Contains(t, u.run(t, 1, "up", "--timeout=1m", "-f", file), cause)
+		u.search(t, allButSecrets(t, hub))
+		repository.Git("revert", "--no-edit", "HEAD")
+	}
+	u.run(t, 0, "up", "-f", file)
+	u.run(t, 0, "rollback", "chart", "--to=2", "--dry-run")
+	require.Contains(t, u.run(t, 0, "history", "chart"), "sessionAffinity")
+
+	expired := repository.Login()
+	expired["password"] = []byte(mark + mark + "-expired")
+	status := u.run(t, 1, "up", "-f", syncWith(expired))
+	require.Contains(t, status, "401")
+	require.Contains(t, status, "notifications to Slack slack fail: the receiver answered 403")
+	u.run(t, 1, "status", "-o", "yaml")
+	u.search(t, allButSecrets(t, hub))
+	u.search(t, allButSecrets(t, prod))
+	u.search(t, logsOf(t, u.User))
+
+	slack.Status.Store(0)
+	hub.Edit(t, "Secret default/slack", `{"stringData":{"note":"a change ends the back-off"}}`)
+	slack.Await(t, "sessionAffinity")
+	u.search(t, map[string]string{"messages": slack.Messages()})
 }

@@ -10,6 +10,7 @@ import (
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/testenv"
+	"github.com/slipway-fleet/slipway/internal/testenv/gitserver"
 )
 
 const ready = lifecycle.StateReady
@@ -105,6 +106,62 @@ func handOver(t *testing.T) (string, []step) {
 			f.Ready()
 		}},
 		{"delete", f.Delete},
+	}
+}
+
+// gitSync follows a repository through a commit that changes two objects, rolls that back by hand, and then approves a
+// commit that drops the add-on and a hub object.
+func gitSync(t *testing.T) (string, []step) {
+	t.Helper()
+	f := testenv.NewFleet(t)
+	f.Spec.DeletionPolicy = ""
+	spokes = testenv.SharedCluster(t, "spokes")
+	spoke := f.Join("prod", spokes)
+	spoke.Enable("app").InstallNamespace = spoke.Name
+	spoke.Entry().Variables = []fleetv1.Variable{testenv.FromSecret("TOKEN", "values")}
+	f.Define("app", "../app")
+	g := f.InGit()
+	ship := func(value string) string {
+		g.Write(
+			"app/settings.yaml", testenv.ConfigMap("settings", value+" {{TOKEN}}"),
+			"hub/values.yaml", gitserver.Secret(f.ID, "values", map[string][]byte{"TOKEN": []byte(value)}),
+		)
+		return g.Push()
+	}
+	settings := "ConfigMap " + spoke.Name + "/settings"
+	return f.ID, []step{
+		{"create", func() {
+			commit := ship("1")
+			g.Follow("interval: 1s")
+			g.Await(commit, ready)
+			f.AwaitRevision("app", 1, fleetv1.RevisionSucceeded)
+		}},
+		{"change", func() {
+			g.Await(ship("2"), ready)
+			require.Equal(t, "2 2", spokes.Field(t, settings, "data", "value"))
+			f.AwaitRevision("app", 2, fleetv1.RevisionSucceeded)
+		}},
+		{"roll back", func() {
+			f.RollBack("app", fleetv1.ManualRollback{Revision: 1})
+			f.AwaitRevision("app", 3, fleetv1.RevisionSucceeded)
+			require.Equal(t, "1 1", spokes.Field(t, settings, "data", "value"))
+		}},
+		{"drop", func() {
+			spoke.Disable("app")
+			spoke.Entry().Variables = nil
+			f.RemoveAddOn("app")
+			g.Git("rm", "hub/values.yaml")
+			commit := g.Push()
+			g.Await(commit, lifecycle.StateStalled, "2 deletions")
+			spoke.Has(settings)
+			g.Approve(commit)
+			g.Await(commit, ready)
+			spoke.Lacks(settings)
+		}},
+		{"delete", func() {
+			f.Hub.Remove(t, g.Name)
+			f.Delete()
+		}},
 	}
 }
 

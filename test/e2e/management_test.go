@@ -32,6 +32,7 @@ const (
 	allDomains = `
 domains: {hosted: true, powervs: true}
 featureGates: {ROSA: true}
+forbidLoopbackSources: false
 hosted: {imageRegistry: mirror.invalid/k8s, imagePullSecret: mirror}`
 
 	mirrorLogin = `{apiVersion: v1, kind: Secret, metadata: {namespace: slipway-system, name: mirror},
@@ -77,6 +78,7 @@ func TestTheChartBesideClusterAPI(t *testing.T) {
 	t.Run("the hosted PowerVS example", m.runHostedExample)
 	t.Run("the PowerVS example", m.runPowerVSExample)
 	t.Run("the ROSA example moves here from an embedded hub", m.moveROSAExample)
+	t.Run("teams", m.keepTeamsApart)
 	t.Run("Klusterlet delivery", m.deliverByKlusterlet)
 
 	metrics := testenv.Page(t, manager.metrics+"/metrics")

@@ -73,7 +73,8 @@ func (r *release) command(extraArgs ...string) *exec.Cmd {
 	pod := deployment.Spec.Template.Spec
 
 	kubeconfig := r.writeKubeconfigFor(pod.ServiceAccountName)
-	args := slices.Concat(pod.Containers[0].Args, []string{"--kubeconfig=" + kubeconfig}, extraArgs)
+	args := slices.Concat(pod.Containers[0].Args,
+		[]string{"--kubeconfig=" + kubeconfig, "--webhook-bind-address=127.0.0.1:0"}, extraArgs)
 	cmd := exec.CommandContext(r.t.Context(), testenv.Binary(r.t)+"-manager", args...)
 	cmd.Env = r.u.Env
 	return cmd

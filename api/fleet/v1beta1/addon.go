@@ -9,6 +9,7 @@ import (
 //
 // +kubebuilder:validation:XValidation:rule="self.?clusterRoleBinding.orValue(\"\") == \"\" || self.?hubRegistration.orValue(false)",fieldPath=".clusterRoleBinding",message="has no effect without hubRegistration: true"
 // +kubebuilder:validation:XValidation:rule="!has(self.helm) || !has(self.manifests)",fieldPath=".helm",message="takes the place of manifests; give only one"
+// +kubebuilder:validation:XValidation:rule="!has(self.git) || !has(self.manifests) && !has(self.helm)",fieldPath=".git",message="takes the place of manifests; give only one, and give a chart as helm.git"
 // +kubebuilder:validation:XValidation:rule="!has(self.placementRef) || !has(self.clusterSelector) && !has(self.rollout)",fieldPath=".placementRef",message="does not go with clusterSelector or rollout"
 type AddOn struct {
 	// Name is the name by which spokes enable the add-on.
@@ -32,6 +33,10 @@ type AddOn struct {
 	// +optional
 	Manifests string `json:"manifests,omitempty"`
 
+	// Git is a file, a folder or a Kustomize folder in a Git repository, to install in place of manifests.
+	// +optional
+	Git *GitSource `json:"git,omitempty"`
+
 	// Helm is a Helm chart to install in place of manifests.
 	// +optional
 	Helm *Helm `json:"helm,omitempty"`
@@ -43,8 +48,18 @@ type AddOn struct {
 
 	// SecretRef names a Secret in this object's namespace with the credentials for a private URL or registry. The
 	// Secret holds `username` and `password`, or `token`, or `.dockerconfigjson`. It may add `ca.crt` for a private CA.
+	// For a Git repository over SSH, it holds `identity` and `known_hosts`.
 	// +optional
 	SecretRef *LocalReference `json:"secretRef,omitempty"`
+
+	// Decryption gives the keys for the SOPS files among manifests that the hub fetches.
+	// +optional
+	Decryption *Decryption `json:"decryption,omitempty"`
+
+	// ServiceAccountName is who the add-on acts as on its clusters. Defaults to the fleet's. If the add-on has several
+	// definitions, that of the last one applies.
+	// +optional
+	ServiceAccountName ServiceAccountName `json:"serviceAccountName,omitempty"`
 
 	// Overwrite allows the content to change while version stays the same.
 	// +optional
@@ -147,14 +162,19 @@ type AddOn struct {
 // Helm is a Helm chart with its values.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.valuesFiles) || self.valuesFiles.all(f, !f.startsWith('./') && !f.startsWith('../') && !f.startsWith('/'))",fieldPath=".valuesFiles",message="a local path works only through slipway up, which uploads it"
+// +kubebuilder:validation:XValidation:rule="has(self.chart) != has(self.git)",message="give exactly one of chart and git"
 type Helm struct {
 	// Chart is a repository's URL followed by the chart's name, the URL of a `.tgz`, or an `oci://` reference. With the
 	// slipway command, it can also be a folder or a file, such as `./charts/app`.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:XValidation:rule="!self.startsWith('./') && !self.startsWith('../') && !self.startsWith('/')",message="a local path works only through slipway up, which uploads it"
-	// +required
-	Chart string `json:"chart"`
+	// +optional
+	Chart string `json:"chart,omitempty"`
+
+	// Git is a chart's folder or archive in a Git repository, in place of chart.
+	// +optional
+	Git *GitSource `json:"git,omitempty"`
 
 	// Version is the chart's exact version. It is required for a repository, and for an `oci://` reference with no tag
 	// or digest.
@@ -181,6 +201,13 @@ type Helm struct {
 	// +optional
 	Values *runtime.RawExtension `json:"values,omitempty"`
 }
+
+// ServiceAccountName names a ServiceAccount on each cluster, as NAMESPACE/NAME. A plain NAME is in the namespace that
+// has the name of the spoke's namespace on the hub. It needs Direct delivery.
+//
+// +kubebuilder:validation:MaxLength=317
+// +kubebuilder:validation:Pattern=`^([a-z0-9][-a-z0-9]*/)?[a-z0-9][-a-z0-9.]*$`
+type ServiceAccountName string
 
 // PlacementReference names one of Open Cluster Management's Placements.
 type PlacementReference struct {
@@ -347,6 +374,10 @@ type SpokeAddOnStatus struct {
 	// RolloutFailure is set while the add-on's rollout has stopped because of another cluster, and gives the cause.
 	// +optional
 	RolloutFailure string `json:"rolloutFailure,omitempty"`
+
+	// RolledBackTo is the number of the revision at which `slipway rollback` holds the cluster.
+	// +optional
+	RolledBackTo int32 `json:"rolledBackTo,omitempty"`
 
 	// PendingDeletion is the deletion that is waiting for an approval.
 	// +optional

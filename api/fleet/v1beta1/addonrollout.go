@@ -73,6 +73,40 @@ type RolloutProgress struct {
 	// Message says what the rollout is waiting for, which clusters it has skipped, or why it failed.
 	// +optional
 	Message string `json:"message,omitempty"`
+
+	// PendingApproval is set while the stage in progress waits for an approval.
+	// +optional
+	PendingApproval *StageApprovalRequest `json:"pendingApproval,omitempty"`
+
+	// NextWindow is set while the stage in progress waits for a maintenance window, and says when that opens.
+	// +optional
+	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
+
+	// Approvals lists the approvals that the stages have for their current revisions.
+	// +listType=atomic
+	// +optional
+	Approvals []GivenApproval `json:"approvals,omitempty"`
+}
+
+// StageApprovalRequest is the approval that one revision needs to enter one stage.
+type StageApprovalRequest struct {
+	// ID identifies the request. To approve it, set the Hub's annotation `approve.slipway.dev/<add-on>` to the ID,
+	// a space and your name.
+	ID string `json:"id"`
+	// Stage is the number of the stage, counted from 1.
+	Stage int `json:"stage"`
+	// Revision is a hash of the stage's selector, and of the revisions and values that its clusters are to get.
+	Revision string `json:"revision"`
+}
+
+// GivenApproval is a request that somebody has approved.
+type GivenApproval struct {
+	StageApprovalRequest `json:",inline"`
+	// By is who has approved it, as they have stated it.
+	// +optional
+	By string `json:"by,omitempty"`
+	// Time is when the rollout saw the approval.
+	Time metav1.Time `json:"time"`
 }
 
 // AddOnRolloutStatus reports a rollout's progress, and which clusters are next.
@@ -88,6 +122,20 @@ type AddOnRolloutStatus struct {
 	// +listMapKey=cluster
 	// +optional
 	Admitted []Admission `json:"admitted,omitempty"`
+
+	// Requested lists the approvals that have been asked for, and have neither been given nor lapsed.
+	// +listType=atomic
+	// +optional
+	Requested []StageApprovalRequest `json:"requested,omitempty"`
+
+	// WaitsWith is set while the rollout waits only for a person or a window. It is a hash of the add-on's revisions
+	// and settings.
+	// +optional
+	WaitsWith string `json:"waitsWith,omitempty"`
+
+	// HeldByRollback is true while the rollout waits because some clusters have been rolled back by hand.
+	// +optional
+	HeldByRollback bool `json:"heldByRollback,omitempty"`
 
 	// Failure says why the rollout has stopped.
 	// +optional

@@ -95,6 +95,17 @@ type FleetSettings struct {
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 
+	// ServiceAccountName is who the add-ons act as on their clusters, unless they name an account of their own. If it
+	// is unset, they have the rights of the cluster's kubeconfig.
+	// +optional
+	ServiceAccountName ServiceAccountName `json:"serviceAccountName,omitempty"`
+
+	// Notifications are the receivers of messages about rollouts, approvals and health.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=10
+	// +optional
+	Notifications []Notification `json:"notifications,omitempty"`
+
 	DeliverySettings `json:",inline"`
 
 	// RegistrationAuth says how agents authenticate to the hub. It applies only to Klusterlet delivery.

@@ -15,7 +15,13 @@ var GroupVersion = schema.GroupVersion{Group: "fleetconfig.open-cluster-manageme
 
 // AddToScheme registers this package's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &Hub{}, &HubList{}, &Spoke{}, &SpokeList{}, &AddOnRollout{}, &AddOnRolloutList{})
+	scheme.AddKnownTypes(GroupVersion,
+		&Hub{}, &HubList{},
+		&Spoke{}, &SpokeList{},
+		&AddOnRollout{}, &AddOnRolloutList{},
+		&AddOnHistory{}, &AddOnHistoryList{},
+		&NotificationQueue{}, &NotificationQueueList{},
+	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

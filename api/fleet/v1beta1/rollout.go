@@ -42,6 +42,47 @@ type Stage struct {
 	// waits.
 	// +optional
 	Optional bool `json:"optional,omitempty"`
+
+	// Approval is Automatic or Manual. With Manual, each revision waits for `slipway approve` before it enters the
+	// stage. Defaults to Automatic.
+	// +optional
+	Approval StageApproval `json:"approval,omitempty"`
+
+	// Windows are the times at which the stage's clusters may get a new revision. If there are none, any time is.
+	// +optional
+	Windows Windows `json:"windows,omitempty"`
+}
+
+// StageApproval says whether a stage waits for a person.
+//
+// +kubebuilder:validation:Enum=Automatic;Manual
+type StageApproval string
+
+// ApprovalManual makes a stage wait for a person.
+const ApprovalManual StageApproval = "Manual"
+
+// Windows are maintenance windows. A change may begin while any of them is open.
+//
+// +listType=atomic
+// +kubebuilder:validation:MaxItems=20
+type Windows []Window
+
+// Window is a maintenance window that opens on a schedule.
+type Window struct {
+	// Schedule says when the window opens, in cron's five fields, such as `0 22 * * 1-4`.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=200
+	// +required
+	Schedule string `json:"schedule"`
+
+	// Duration is how long the window stays open, in elapsed time.
+	// +required
+	Duration Duration `json:"duration"`
+
+	// TimeZone is the zone of the schedule, such as `Europe/Berlin`. Defaults to UTC.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	TimeZone string `json:"timeZone,omitempty"`
 }
 
 // Duration is a length of time with its units, such as 90s or 1h30m.

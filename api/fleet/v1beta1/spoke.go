@@ -36,6 +36,14 @@ type SpokeSpec struct {
 	// +required
 	HubRef HubReference `json:"hubRef"`
 
+	// ClusterName is the value of `{{CLUSTER_NAME}}`. Defaults to the Spoke's name. A FleetConfig sets it if another
+	// FleetConfig has a Spoke of that name for the same cluster.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change; delete the Spoke and create it again"
+	// +optional
+	ClusterName string `json:"clusterName,omitempty"`
+
 	SpokeCluster     `json:",inline"`
 	DeliverySettings `json:",inline"`
 
@@ -87,6 +95,11 @@ type SpokeCluster struct {
 	// for, and hooks that run pods are skipped. A Cluster API Cluster with no workers does not need it.
 	// +optional
 	NoNodes bool `json:"noNodes,omitempty"`
+
+	// Windows are the times at which add-ons may be installed, upgraded or removed on this cluster. If there are none,
+	// any time is. Repairs and rollbacks do not wait.
+	// +optional
+	Windows Windows `json:"windows,omitempty"`
 
 	SpokeKlusterletSettings `json:",inline"`
 }

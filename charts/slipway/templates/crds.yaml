@@ -1,4 +1,5 @@
-{{- range $domain, $pattern := include "slipway.domains" . | fromYaml }}
+{{- range $domain, $patterns := include "slipway.domains" . | fromYaml }}
+{{- range $pattern := $patterns }}
 {{- range $path, $_ := $.Files.Glob (print "files/crds/" $pattern) }}
 {{- $crd := $.Files.Get $path | fromYaml }}
 {{- $present := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $crd.metadata.name }}
@@ -9,6 +10,7 @@
 {{ toJson $crd }}
 {{- else }}
 {{- fail (printf "the CRD %s is another provider's, and is never replaced; leave %s off, or remove that provider first" $crd.metadata.name $domain) }}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -40,6 +40,7 @@ spec:
         - --domains={{ omit (include "slipway.domains" . | fromYaml) "rosa" | keys | sortAlpha | join "," }}
         - --feature-gates=ROSA={{ .Values.featureGates.ROSA }}
         - --hub-id={{ .Values.hubID }}
+        - {{ print "--admin-namespaces=" (join "," .Values.adminNamespaces) | toJson }}
         - --forbid-cross-namespace-secrets={{ .Values.forbidCrossNamespaceSecrets }}
         - --forbid-loopback-sources={{ .Values.forbidLoopbackSources }}
         - --klusterlet-delivery={{ .Values.klusterletDelivery }}
@@ -55,6 +56,7 @@ spec:
         ports:
         - {name: metrics, containerPort: 8080}
         - {name: probes, containerPort: 8081}
+        - {name: webhooks, containerPort: 8082}
         livenessProbe:
           httpGet: {path: /healthz, port: probes}
           initialDelaySeconds: 15
@@ -66,3 +68,15 @@ spec:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true
           capabilities: {drop: [ALL]}
+        volumeMounts: [{name: tmp, mountPath: /tmp}]
+      volumes: [{name: tmp, emptyDir: {sizeLimit: 16Mi}}]
+{{- if .Values.domains.fleet }}
+---
+# Git servers report pushes here. Expose it with an Ingress of your own.
+apiVersion: v1
+kind: Service
+metadata: {name: slipway-webhooks}
+spec:
+  selector: { {{- include "slipway.labels" . -}} }
+  ports: [{name: http, port: 80, targetPort: 8082}]
+{{- end }}

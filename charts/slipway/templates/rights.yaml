@@ -9,6 +9,10 @@ metadata:
 {{ $.Files.Get (printf "files/rights/%s.yaml" .) }}
 {{- $roles = append $roles (print "slipway-" .) }}
 {{- end }}
+{{- /* Impersonation in every namespace amounts to being an administrator, as Klusterlet delivery does already. */}}
+{{- if and .Values.domains.fleet .Values.klusterletDelivery }}
+{{- $roles = append $roles "slipway-impersonator" }}
+{{- end }}
 {{- range ternary (append $roles "cluster-admin") $roles .Values.hubAsSpoke }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -32,6 +36,22 @@ kind: RoleBinding
 metadata: {name: slipway-manager}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: slipway-manager}
 subjects: [{kind: ServiceAccount, namespace: slipway-system, name: slipway-manager}]
+{{- if .Values.domains.fleet }}
+---
+# The manager binds this role only in a namespace that it has created for a spoke, just before it deletes that.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: slipway-namespace-lister}
+rules:
+- {apiGroups: ["*"], resources: ["*"], verbs: [list]}
+---
+# A GitSync writes to the hub as a ServiceAccount of its namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: slipway-impersonator}
+rules:
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [impersonate]}
+{{- end }}
 {{- if .Values.domains.hosted }}
 ---
 # Cluster API's own role covers only API groups that end in cluster.x-k8s.io, so it needs this rule for slipway.dev.

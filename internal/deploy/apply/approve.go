@@ -12,7 +12,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/rollout"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -57,6 +60,13 @@ func (h Hub) Approve(ctx context.Context, approvals []Approval) ([]Approval, err
 		return err
 	})
 	return left, err
+}
+
+// ApproveStage approves the stage at which a fleet's rollout waits, in the name of h.Author.
+func (h Hub) ApproveStage(ctx context.Context, fleet status.Fleet, waiting status.Rollout) error {
+	hub := objectFor(manifest.Ref{Kind: manifest.KindHub, Namespace: fleet.Namespace, Name: fleet.Name})
+	approval := waiting.PendingApproval.ID + " " + h.Author.By
+	return h.annotate(ctx, hub, map[string]string{rollout.ApprovalAnnotation(waiting.AddOn): approval})
 }
 
 // approve reports whether the approval is done with: it is on its Spoke, or the leaving Spoke is gone.

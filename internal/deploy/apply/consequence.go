@@ -36,6 +36,10 @@ func (p Policy) consequence(object *removalItem) string {
 	switch {
 	case object.Kind == manifest.KindNamespace:
 		return "with everything in it"
+	case object.Kind == manifest.KindGitSync && p.orphans(object):
+		return "the objects from its repository stay"
+	case object.Kind == manifest.KindGitSync:
+		return "with the objects from its repository"
 	case runsOnHub(object):
 		return p.hostedConsequence(object)
 	case managedExternally, manifest.Kinds[object.Kind].Foreign:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/kube/ssa"
 )
 
@@ -42,8 +43,19 @@ func (d *dryRun) inOwnNamespace(ctx context.Context, hub Hub) error {
 		d.live = live
 	}
 	hub.markOrigin(d.Unstructured, d.live)
+	if d.live != nil && isFleet(d.Kind.Kind) {
+		objectmeta.AuthorOf(d.live).WriteTo(d) // Another author alone is no change.
+	}
 	d.result = withAppliedLabel(d.Object)
 
+	conflict, err := hub.ownerConflict(ctx, d.live)
+	if err != nil {
+		return fmt.Errorf("reading the GitSync of %s: %w", d.Ref(), err)
+	}
+	if conflict != "" {
+		d.problems = document.Problems{d.Problem("metadata.name", conflict)}
+		return nil
+	}
 	if owner := controllerOfSecret(d.live); owner != nil {
 		message := fmt.Sprintf("this Secret is written by %s %s; give yours another name", owner.Kind, owner.Name)
 		d.problems = document.Problems{d.Problem("metadata.name", message)}
@@ -67,7 +79,8 @@ func (d *dryRun) inOwnNamespace(ctx context.Context, hub Hub) error {
 func (d *dryRun) withoutNamespace(ctx context.Context, hub Hub) error {
 	hub.markOrigin(d.Unstructured, nil)
 	d.result = withAppliedLabel(d.Object)
-	if d.Kind.Stage != manifest.Settings || d.Kind.ClusterScoped {
+	// A GitSync's account may have no rights in the default namespace.
+	if d.Kind.Stage != manifest.Settings || d.Kind.ClusterScoped || hub.isGitSync() {
 		return nil
 	}
 

@@ -33,7 +33,7 @@ func (h Hub) Execute(ctx context.Context, plan Plan) error {
 	}
 
 	changed := sets.New(plan.Created...).Insert(plan.Updated...)
-	for stage := manifest.Namespaces; stage <= manifest.Spokes; stage++ {
+	for stage := manifest.Namespaces; stage <= manifest.GitSyncs; stage++ {
 		if stage == manifest.Hubs {
 			if err := h.uploadBundles(ctx, plan.set); err != nil {
 				return err
@@ -95,6 +95,9 @@ func (h Hub) applyObjects(ctx context.Context, objects []manifest.Object) error 
 // applyObject applies an object. If the hub rejects the apply for a cause that a JSON patch can repair, it sends that
 // patch and applies again.
 func (h Hub) applyObject(ctx context.Context, object manifest.Object) error {
+	if isFleet(object.Kind.Kind) {
+		h.Author.WriteTo(object)
+	}
 	err := h.serverSideApply(ctx, withAppliedLabel(object))
 	repair := ssa.Patch(object.Unstructured, err)
 	if repair == nil {
@@ -107,6 +110,8 @@ func (h Hub) applyObject(ctx context.Context, object manifest.Object) error {
 	}
 	return h.serverSideApply(ctx, withAppliedLabel(object))
 }
+
+func isFleet(kind string) bool { return kind == manifest.KindFleetConfig || kind == manifest.KindHub }
 
 func (h Hub) serverSideApply(
 	ctx context.Context, object *unstructured.Unstructured, options ...client.ApplyOption,

@@ -12,6 +12,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
@@ -43,6 +45,9 @@ func (h Hub) findObjects(
 	}
 	err := inParallel(listings, func(l *listing) (err error) {
 		l.items, err = h.listMetadata(ctx, l.Kind, options...)
+		if l.Kind.Kind == manifest.KindGitSync && meta.IsNoMatchError(err) {
+			return nil // The hub is of an earlier release.
+		}
 		return err
 	})
 	found := map[manifest.Ref]metav1.Object{}

@@ -17,12 +17,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
 const (
-	// fieldManager differs from those of the controllers, so that an apply leaves their fields alone.
-	fieldManager     = "slipway-cli"
+	fieldManager     = objectmeta.ApplyManager
 	parallelRequests = 16
 )
 
@@ -32,6 +33,12 @@ type Hub struct {
 	Gates features.Gates
 	// ApplySet names the group of objects that are applied and pruned together. Empty means DefaultSet.
 	ApplySet string
+	Tenancy  tenancy.Policy
+	// Author is recorded on the FleetConfigs and Hubs that are written, for the history of their add-ons.
+	Author objectmeta.Author
+
+	// takesOver lets a GitSync write the objects of `up` and of other GitSyncs.
+	takesOver bool
 }
 
 // inParallel calls work for every item, even if some calls fail, and returns the first error.

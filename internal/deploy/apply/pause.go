@@ -21,8 +21,11 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
-// Subject is what `pause`, `resume`, `retry` and `approve` act on: a cluster, an add-on, or an add-on on a cluster.
+// Subject is what `pause`, `resume`, `retry` and `approve` act on: a cluster, an add-on, an add-on on a cluster, or
+// a GitSync.
 type Subject struct {
+	// GitSync, if set, is the only field that is.
+	GitSync *status.GitSync
 	// Cluster is nil for an add-on on every cluster.
 	Cluster *status.Cluster
 	// AddOn is empty for a cluster with all its add-ons.
@@ -32,11 +35,13 @@ type Subject struct {
 func (s Subject) includes(addOn *addonv1alpha1.ManagedClusterAddOn) bool {
 	nameMatches := s.AddOn == "" || addOn.Name == s.AddOn
 	clusterMatches := s.Cluster == nil || addOn.Namespace == s.Cluster.Name
-	return nameMatches && clusterMatches
+	return nameMatches && clusterMatches && s.GitSync == nil
 }
 
 func (s Subject) String() string {
 	switch {
+	case s.GitSync != nil:
+		return s.GitSync.Ref().String()
 	case s.Cluster == nil:
 		return "add-on " + s.AddOn
 	case s.AddOn == "":
@@ -62,6 +67,9 @@ func (h Hub) SetPaused(ctx context.Context, subject Subject, paused bool) error 
 		return h.Patch(ctx, object, patch, client.FieldOwner(pauseFieldManager))
 	}
 
+	if subject.GitSync != nil {
+		return send(objectFor(subject.GitSync.Ref()), annotationPatch)
+	}
 	if subject.Cluster == nil {
 		return send(clusterManagementAddOn(subject.AddOn), annotationPatch)
 	}

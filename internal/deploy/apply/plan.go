@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -137,6 +138,10 @@ func (h Hub) planNamespaces(ctx context.Context, plan *Plan) (sets.Set[string], 
 			usable.Insert(name)
 		case !inFiles.Has(name):
 			plan.missingNamespaces = append(plan.missingNamespaces, name)
+			namespace.Name = name
+			if err := h.Create(ctx, &namespace, client.DryRunAll); client.IgnoreAlreadyExists(err) != nil {
+				return nil, fmt.Errorf("trying to create the namespace %s: %w", name, err)
+			}
 		}
 	}
 	return usable, nil

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
@@ -37,6 +39,8 @@ type Projection struct {
 	// hub has no client if there is no hub yet.
 	hub     Hub
 	written map[manifest.Ref]*unstructured.Unstructured
+	// histories holds the AddOnHistories that have rollbacks. They are read once, and not for each cluster.
+	histories []fleetv1.AddOnHistory
 }
 
 // Get implements client.Reader.
@@ -65,7 +69,37 @@ func (p *Projection) List(ctx context.Context, list client.ObjectList, options .
 	if p.hub.Client == nil {
 		return nil
 	}
-	return p.hub.List(ctx, list, options...)
+	records, isHistories := list.(*fleetv1.AddOnHistoryList)
+	if !isHistories {
+		return p.hub.List(ctx, list, options...)
+	}
+	namespace := new(client.ListOptions).ApplyOptions(options).Namespace
+	records.Items = slices.DeleteFunc(slices.Clone(p.histories), func(record fleetv1.AddOnHistory) bool {
+		return record.Namespace != namespace
+	})
+	return nil
+}
+
+// SetHistory puts an AddOnHistory in the place of the hub's.
+func (p *Projection) SetHistory(record *fleetv1.AddOnHistory) {
+	p.histories = slices.DeleteFunc(p.histories,
+		func(other fleetv1.AddOnHistory) bool { return other.UID == record.UID })
+	p.histories = append(p.histories, *record)
+}
+
+func (p *Projection) readHistories(ctx context.Context) error {
+	if p.hub.Client == nil {
+		return nil
+	}
+	var records fleetv1.AddOnHistoryList
+	// A hub that an earlier release started has no AddOnHistories until the next `up`.
+	if err := p.hub.List(ctx, &records); err != nil && !meta.IsNoMatchError(err) {
+		return err
+	}
+	p.histories = slices.DeleteFunc(records.Items, func(record fleetv1.AddOnHistory) bool {
+		return len(record.Spec.Rollbacks) == 0
+	})
+	return nil
 }
 
 // Loader returns a loader that reads its inputs from the projection.
@@ -74,6 +108,7 @@ func (p *Projection) Loader() inputs.Loader {
 		Cache:         p,
 		Live:          p,
 		Library:       revision.NewLibrary(p, p),
+		Tenancy:       p.hub.Tenancy,
 		HasClusterAPI: p.hub.Gates.Has(features.ClusterAPI),
 	}
 }
@@ -95,7 +130,10 @@ func (h Hub) Project(ctx context.Context, plan Plan, pruned []manifest.Ref) (*Pr
 		return p, nil
 	}
 
-	var err error
+	err := p.readHistories(ctx)
+	if err != nil {
+		return nil, err
+	}
 	p.Fleets, err = p.Loader().Fleets(ctx, p)
 	if err != nil {
 		return nil, err

@@ -50,8 +50,11 @@ type removalItem struct {
 // PlanRemoval finds those of the objects that exist, and all that would be deleted along with them. It leaves out the
 // system namespaces, and changes nothing.
 func (h Hub) PlanRemoval(ctx context.Context, refs []manifest.Ref, policy Policy) (*Removal, error) {
-	found, err := h.readWithDependents(ctx, slices.DeleteFunc(slices.Clone(refs), isSystem))
+	found, err := h.readWithDependents(ctx, slices.DeleteFunc(slices.Clone(refs), isSystem), policy)
 	if err != nil {
+		return nil, err
+	}
+	if err := h.checkNotFromGit(ctx, refs, found); err != nil {
 		return nil, err
 	}
 
@@ -66,7 +69,9 @@ func (h Hub) PlanRemoval(ctx context.Context, refs []manifest.Ref, policy Policy
 }
 
 // readWithDependents reads objects, then their dependents, and so on. It skips the objects that do not exist.
-func (h Hub) readWithDependents(ctx context.Context, refs []manifest.Ref) (map[manifest.Ref]*removalItem, error) {
+func (h Hub) readWithDependents(
+	ctx context.Context, refs []manifest.Ref, policy Policy,
+) (map[manifest.Ref]*removalItem, error) {
 	var mu sync.Mutex
 	found := map[manifest.Ref]*removalItem{}
 	for len(refs) > 0 {
@@ -83,6 +88,10 @@ func (h Hub) readWithDependents(ctx context.Context, refs []manifest.Ref) (map[m
 			if err != nil {
 				return err
 			}
+			synced, err := h.objectsOfGitSync(ctx, live, policy)
+			if err != nil {
+				return err
+			}
 			selected, err := h.selectedSpokes(ctx, live)
 			if err != nil {
 				return err
@@ -91,13 +100,14 @@ func (h Hub) readWithDependents(ctx context.Context, refs []manifest.Ref) (map[m
 			mu.Lock()
 			defer mu.Unlock()
 			found[ref] = &removalItem{Ref: ref, uid: live.GetUID(), live: live, selectedSpokes: selected}
-			next = append(next, dependents...)
+			next = slices.Concat(next, dependents, synced)
 			return nil
 		})
 		if err != nil {
 			return nil, err
 		}
-		refs = next
+		// A GitSync may be among its own objects.
+		refs = slices.DeleteFunc(next, func(ref manifest.Ref) bool { return found[ref] != nil })
 	}
 	return found, nil
 }

@@ -41,7 +41,7 @@ func (h Hub) ApplySets(ctx context.Context) ([]string, error) {
 	}
 	names := sets.New[string]()
 	for _, object := range applied {
-		if !existedBefore(object) {
+		if _, isFromGit := objectmeta.GitSyncOf(object); !isFromGit && !existedBefore(object) {
 			names.Insert(setOf(object))
 		}
 	}
@@ -56,7 +56,9 @@ func (h Hub) ChooseApplySet(ctx context.Context, files manifest.Set) (string, er
 	}
 	members := map[manifest.Ref]string{}
 	for ref, object := range applied {
-		members[ref] = object.GetAnnotations()[objectmeta.SetOwner]
+		if _, isFromGit := objectmeta.GitSyncOf(object); !isFromGit {
+			members[ref] = object.GetAnnotations()[objectmeta.SetOwner]
+		}
 	}
 	return SetFor(files.Refs(), members), nil
 }
@@ -87,7 +89,7 @@ func isShareable(kind string) bool { return stageOf(kind) <= manifest.Settings }
 func (h Hub) markOrigin(object, live *unstructured.Unstructured) {
 	set := cmp.Or(h.ApplySet, DefaultSet)
 	// A shared object stays in the set of the team that applied it first.
-	if live != nil && isShareable(object.GetKind()) {
+	if live != nil && isShareable(object.GetKind()) && !h.movesSet(live) {
 		set = cmp.Or(live.GetAnnotations()[objectmeta.SetOwner], set)
 	}
 	if set != DefaultSet {
@@ -100,6 +102,12 @@ func (h Hub) markOrigin(object, live *unstructured.Unstructured) {
 	if !appliedDirectly(live) || existedBefore(live) || h.isOfUnknownOrigin(object.GetKind(), live) {
 		setAnnotation(object, objectmeta.Existed, "true")
 	}
+}
+
+// movesSet reports whether an object passes to or from a GitSync, which shares nothing but Namespaces.
+func (h Hub) movesSet(live *unstructured.Unstructured) bool {
+	_, isFromGit := objectmeta.GitSyncOf(live)
+	return (isFromGit || h.isGitSync()) && live.GetKind() != manifest.KindNamespace
 }
 
 // isOfUnknownOrigin reports whether, on a hub with apply sets, an object is a Namespace that Slipway's first release

@@ -103,8 +103,7 @@ func (h Hub) markApplying(ctx context.Context, plan Plan, affected Affected, pol
 
 	// A renamed fleet is created with the mark, because it must not start before the old one is terminating.
 	for _, object := range plan.set.Objects {
-		isFleet := object.Kind.Kind == manifest.KindFleetConfig || object.Kind.Kind == manifest.KindHub
-		if isFleet && slices.Contains(plan.Created, object.Ref()) {
+		if isFleet(object.Kind.Kind) && slices.Contains(plan.Created, object.Ref()) {
 			setAnnotation(object.Unstructured, objectmeta.Applying, now)
 			fleets = append(fleets, Fleet{Ref: object.Ref()})
 		}

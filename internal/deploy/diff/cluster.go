@@ -75,6 +75,12 @@ func (f *fleetDiff) computeDesiredState(ctx context.Context, v *clusterDiff) err
 		return nil
 	}
 
+	if err := f.checkAccess(ctx, v.spoke); err != nil {
+		refusal := desired.Refusal{FieldError: addon.FieldError{Field: "spec.kubeconfig", Message: err.Error()}}
+		v.state.Refusals = append(v.state.Refusals, refusal)
+		return nil
+	}
+
 	var err error
 	v.labels, err = f.labelsOf(ctx, v.spoke)
 	if err != nil {
@@ -284,6 +290,7 @@ func (f *fleetDiff) newPreview(ctx context.Context, v *clusterDiff, heldEverywhe
 	orphansAll := f.Policy.Orphan || objectmeta.Orphans(v.currentSpoke) || f.fleetOrphans(v.spoke)
 	return applier.Preview{
 		HubID:        f.HubID,
+		Tenancy:      f.Hub.Tenancy,
 		Spoke:        v.spoke,
 		Hub:          cmp.Or(f.HubOf(v.spoke), &fleetv1.Hub{}),
 		Current:      v.currentSpoke,
@@ -301,6 +308,9 @@ func (f *fleetDiff) previewAddOns(
 	var addOns []applier.Wanted
 	for _, wanted := range v.wanted {
 		note := heldEverywhere[wanted.Name]
+		if addOn, _ := v.state.Find(wanted.Name); addOn.Rollback.Revision != 0 && note == noteFailed {
+			note = ""
+		}
 		if objectmeta.Paused(v.currentSpoke) || paused.Has(wanted.Name) {
 			note = notePaused
 		}

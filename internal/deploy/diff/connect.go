@@ -38,7 +38,12 @@ func (f *fleetDiff) connect(ctx context.Context, spoke *fleetv1.Spoke) (remote.S
 		}
 	})
 
-	cluster := registry.Connect(spoke.Name, remote.Target{Config: config, ExpectsNodes: f.expectsNodes(ctx, spoke)})
+	location, _ := addon.LocateKubeconfig(spoke.Namespace, addon.AccessOf(spoke.Spec.SpokeCluster))
+	cluster := registry.Connect(spoke.Name, remote.Target{
+		Config:              config,
+		KubeconfigNamespace: location.Secret.Namespace,
+		ExpectsNodes:        f.expectsNodes(ctx, spoke),
+	})
 	for cluster.Phase == remote.Unknown {
 		select {
 		case <-changed:
@@ -64,6 +69,9 @@ func (f *fleetDiff) expectsNodes(ctx context.Context, spoke *fleetv1.Spoke) bool
 
 // restConfigOf returns the hub's access to a spoke's cluster, or nil if the kubeconfig Secret does not exist yet.
 func (f *fleetDiff) restConfigOf(ctx context.Context, spoke *fleetv1.Spoke) (*rest.Config, error) {
+	if err := f.checkAccess(ctx, spoke); err != nil {
+		return nil, err
+	}
 	location, inSecret := addon.LocateKubeconfig(spoke.Namespace, addon.AccessOf(spoke.Spec.SpokeCluster))
 	if !inSecret {
 		return f.HubAccess, nil // The spoke is the hub itself.

@@ -64,12 +64,12 @@ func Desired(ctx context.Context, set manifest.Set, input manifest.Input, limit 
 	state := DesiredState{KnownAddOns: f.addOnNames()}
 	var inScope []*clusterDiff
 	for _, cluster := range clusters {
-		state.KnownClusters = append(state.KnownClusters, cluster.spoke.Name)
+		state.KnownClusters = append(state.KnownClusters, addon.ClusterName(cluster.spoke))
 		cluster.labels, err = f.labelsOf(ctx, cluster.spoke)
 		if err != nil {
 			return DesiredState{}, err
 		}
-		if limit.Cluster == "" || limit.Cluster == cluster.spoke.Name {
+		if limit.Cluster == "" || limit.Cluster == addon.ClusterName(cluster.spoke) {
 			inScope = append(inScope, cluster)
 		}
 	}
@@ -125,7 +125,8 @@ func (f *fleetDiff) addDesired(ctx context.Context, state *DesiredState, v *clus
 	for _, wanted := range v.wanted {
 		if wanted.Unknown == nil && f.includes(wanted.Name) {
 			layers := f.placeLayers(v, wanted.Name)
-			state.AddOns = append(state.AddOns, DesiredAddOn{Wanted: wanted, Cluster: v.spoke.Name, Layers: layers})
+			cluster := addon.ClusterName(v.spoke)
+			state.AddOns = append(state.AddOns, DesiredAddOn{Wanted: wanted, Cluster: cluster, Layers: layers})
 		}
 	}
 	return nil

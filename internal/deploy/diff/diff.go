@@ -24,8 +24,10 @@ type Options struct {
 	Reroute remote.Route
 	Prune   bool
 	Policy  apply.Policy
-	// Embedded is true for an embedded hub, which does not support Klusterlet delivery.
-	Embedded bool
+	// NoKlusterlet, if set, is why the hub has no Klusterlet delivery.
+	NoKlusterlet string
+	// NoLoopback leaves sources on loopback addresses to the hub, whose loopback is another than the caller's.
+	NoLoopback bool
 	// Defaults are the add-ons that every fleet has. They are needed only if the hub is not read.
 	Defaults addon.Definitions
 	// Refresh fetches again the stored sources whose content may change.
@@ -34,6 +36,8 @@ type Options struct {
 	depth depth
 	// onlyAddOn, if set, is the only add-on whose source is fetched.
 	onlyAddOn string
+	// storedOnly takes the Hubs' revisions as they are stored, whatever their sources have.
+	storedOnly bool
 }
 
 // depth is how much of a change is worked out.
@@ -81,17 +85,21 @@ func Validate(ctx context.Context, set manifest.Set, input manifest.Input) (warn
 	return report.Warnings, nil
 }
 
-// compareFleets works out what the writes and deletions on the hub lead to on each cluster.
-func compareFleets(
-	ctx context.Context, set manifest.Set, writes apply.Plan, toPrune []apply.Deletion, options Options,
-) (Report, error) {
-	report := Report{
+func newReport(options Options) Report {
+	return Report{
 		Simulated: options.Reroute != nil,
 		Deletions: []Deletion{},
 		Hub:       []Change{},
 		AddOns:    []Group{},
 		Problems:  []Problem{},
 	}
+}
+
+// compareFleets works out what the writes and deletions on the hub lead to on each cluster.
+func compareFleets(
+	ctx context.Context, set manifest.Set, writes apply.Plan, toPrune []apply.Deletion, options Options,
+) (Report, error) {
+	report := newReport(options)
 	pruned := report.addHubChanges(writes, toPrune)
 	projection, err := options.Hub.Project(ctx, writes, pruned)
 	if err != nil {

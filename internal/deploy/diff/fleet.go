@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,6 +31,7 @@ type fleetDiff struct {
 	*apply.Projection
 	scope  scope
 	loader inputs.Loader
+	began  time.Time
 	// affectedHubs are the Hubs whose add-ons depend on the files.
 	affectedHubs sets.Set[desired.Key]
 	// unusable holds the reason why a revision's values cannot be read, by the name of the revision's template.
@@ -52,6 +54,7 @@ func loadFleet(ctx context.Context, projection *apply.Projection, s scope, optio
 		Options:      options,
 		Projection:   projection,
 		scope:        s,
+		began:        time.Now(),
 		loader:       projection.Loader(),
 		affectedHubs: sets.New[desired.Key](),
 		unusable:     map[string]error{},

@@ -72,7 +72,7 @@ func (f *fleetDiff) locateRefusal(spoke *fleetv1.Spoke, refusal desired.Refusal)
 		return f.scope.problem(manifest.KindSpoke, client.ObjectKeyFromObject(spoke), refusal.FieldError)
 	}
 
-	isSpoke := func(entry fleetv1alpha1.FleetSpoke) bool { return entry.Name == spoke.Name }
+	isSpoke := func(entry fleetv1alpha1.FleetSpoke) bool { return entry.Name == addon.ClusterName(spoke) }
 	index := slices.IndexFunc(f.Fleets.Configs[config].Spec.Spokes, isSpoke)
 	fault := addon.FieldError{Field: "spec.spokeSelector", Message: refusal.Message}
 	if index >= 0 {

@@ -31,13 +31,14 @@ func (f *fleetDiff) resolveHub(ctx context.Context, hub *fleetv1.Hub) error {
 	at := client.ObjectKeyFromObject(hub)
 	affected := f.affectedHubs.Has(at)
 	hub.Status.Delivery = addon.DeliveryOf(hub.Spec.HubCluster)
-	if hub.DeletionTimestamp != nil || (!affected && f.depth != everything && !f.hasNewEntries(at)) {
+	isUnaffected := !affected && f.depth != everything && !f.hasNewEntries(at)
+	if hub.DeletionTimestamp != nil || isUnaffected || f.storedOnly {
 		return nil
 	}
-	if affected && f.Embedded && hub.Status.Delivery == fleetv1.DeliveryKlusterlet {
-		f.refuse(at, "spec", "Klusterlet delivery needs a management cluster, which agents can reach; "+
-			"with the embedded hub, use Direct delivery")
+	if affected {
+		f.checkDelivery(hub)
 	}
+	hub.Status.ObservedGeneration = hub.Generation
 	if err := f.resolveAddOns(ctx, hub, affected); err != nil {
 		return err
 	}
@@ -52,6 +53,16 @@ func (f *fleetDiff) resolveHub(ctx context.Context, hub *fleetv1.Hub) error {
 		}
 	}
 	return nil
+}
+
+func (f *fleetDiff) checkDelivery(hub *fleetv1.Hub) {
+	at := client.ObjectKeyFromObject(hub)
+	if f.NoKlusterlet != "" && hub.Status.Delivery == fleetv1.DeliveryKlusterlet {
+		f.refuse(at, "spec", f.NoKlusterlet)
+	}
+	for _, refused := range f.Hub.Tenancy.CheckHub(hub) {
+		f.refuse(at, refused.Field, refused.Message)
+	}
 }
 
 func (f *fleetDiff) resolveAddOns(ctx context.Context, hub *fleetv1.Hub, affected bool) error {
@@ -95,7 +106,9 @@ func (f *fleetDiff) report(problem Problem) {
 func (f *fleetDiff) entriesWithSource(hub desired.Key) []fleetv1.SpokeAddOn {
 	var entries []fleetv1.SpokeAddOn
 	for _, spoke := range f.Spokes {
-		entries = append(entries, addon.EntriesFor(hub, spoke)...)
+		if len(f.Hub.Tenancy.CheckSpoke(spoke)) == 0 {
+			entries = append(entries, f.Hub.Tenancy.EntriesFor(hub, spoke)...)
+		}
 	}
 	return entries
 }
@@ -104,7 +117,8 @@ func (f *fleetDiff) entriesWithSource(hub desired.Key) []fleetv1.SpokeAddOn {
 func (f *fleetDiff) hasNewEntries(hub desired.Key) bool {
 	for at, spoke := range f.Spokes {
 		inFiles := f.scope.has(manifest.KindSpoke, at)
-		if inFiles && addon.HubOf(spoke) == hub && len(addon.EntriesWithSource(spoke.Spec.SpokeCluster)) > 0 {
+		if inFiles && len(f.Hub.Tenancy.CheckSpoke(spoke)) == 0 && addon.HubOf(spoke) == hub &&
+			len(addon.EntriesWithSource(spoke.Spec.SpokeCluster)) > 0 {
 			return true
 		}
 	}
@@ -149,9 +163,9 @@ func (f *fleetDiff) fetch(ctx context.Context, request source.Request) source.Re
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, fetchTimeout)
 		defer cancel()
-		// A loopback address leads to one server from this machine, and to another from a management cluster.
-		request.NoLoopback = !f.Embedded
+		request.NoLoopback = f.NoLoopback
 	}
+	request.ListedAfter = f.began
 	fetched, err := source.Fetch(ctx, request)
 	return source.Result{Bundle: fetched, Err: err}
 }

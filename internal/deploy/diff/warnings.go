@@ -13,7 +13,7 @@ import (
 
 // warnings names the overrides and the rules that match nothing, and the add-ons that would wait for labels.
 func (f *fleetDiff) warnings(clusters []*clusterDiff) []string {
-	warnings := append(f.unmatchedOverrides(clusters), unmatchedRules(clusters)...)
+	warnings := slices.Concat(f.unmatchedOverrides(clusters), unmatchedRules(clusters), heldByRollbacks(clusters))
 	for _, cluster := range clusters {
 		for _, wanted := range cluster.wanted {
 			_, selected := cluster.state.Find(wanted.Name)

@@ -1,31 +1,42 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"io"
+
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest/envsubst"
+	"github.com/slipway-fleet/slipway/internal/fleet/source"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 )
 
 const stdinName = "standard input"
 
-// readFiles parses the input's files into documents, after replacing variables if the input asks for that.
-func readFiles(input Input) ([]document.Document, document.Problems) {
+// readFiles parses the input's files into documents, after decrypting them and replacing any variables.
+func readFiles(input Input, from *source.Reader) ([]document.Document, document.Problems) {
 	var files document.Collector
 	var problems document.Problems
 	for _, path := range input.Paths {
-		if err := collect(&files, input, path); err != nil {
+		if err := collect(&files, from, input.Stdin, path); err != nil {
 			problems = append(problems, fileProblem(path, err))
 		}
 	}
 
 	var reader document.Reader
 	for _, file := range files.Files {
-		if input.Variables != nil {
+		plain, err := from.Decrypter.Manifests(file.Content)
+		if err != nil {
+			problems = append(problems, fileProblem(file.Name, err))
+			continue
+		}
+		// A dollar sign in a decrypted password is not a variable.
+		wasEncrypted := !bytes.Equal(plain, file.Content)
+		file.Content = plain
+		if input.Variables != nil && !wasEncrypted {
 			substituted, found := envsubst.Substitute(file, input.Variables)
 			if len(found) > 0 {
 				problems = append(problems, found...)
@@ -49,19 +60,19 @@ func readFiles(input Input) ([]document.Document, document.Problems) {
 }
 
 // collect reads a file, or the manifests directly in a folder. It skips subfolders, which may hold add-ons.
-func collect(files *document.Collector, input Input, path string) error {
+func collect(files *document.Collector, from *source.Reader, stdin io.Reader, path string) error {
 	if path == "-" {
-		return files.Add(stdinName, input.Stdin)
+		return files.Add(stdinName, stdin)
 	}
-	info, err := os.Stat(path)
+	info, err := fs.Stat(from.FS(), path)
 	if err != nil {
 		return err
 	}
 	if !info.IsDir() {
-		return files.AddFile(path)
+		return from.AddFile(files, path)
 	}
 
-	entries, err := os.ReadDir(path)
+	entries, err := fs.ReadDir(from.FS(), path)
 	if err != nil {
 		return err
 	}
@@ -72,7 +83,7 @@ func collect(files *document.Collector, input Input, path string) error {
 		return errors.New("has no .yaml, .yml or .json files; folders below it are not read")
 	}
 	for _, entry := range entries {
-		if err := files.AddFile(filepath.Join(path, entry.Name())); err != nil {
+		if err := from.AddFile(files, filepath.Join(path, entry.Name())); err != nil {
 			return err
 		}
 	}

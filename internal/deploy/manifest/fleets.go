@@ -10,6 +10,7 @@ import (
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/desired"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 )
 
@@ -28,6 +29,7 @@ func definitionsOf(object Object) (addon.Definitions, string) {
 func checkFleets(objects []Object, defaults addon.Definitions) document.Problems {
 	check := &fleetCheck{
 		defaults:   defaults,
+		fleets:     desired.Fleets{Configs: map[desired.Key]*fleetv1alpha1.FleetConfig{}},
 		hubAddOns:  map[types.NamespacedName]addon.Definitions{},
 		nameOwners: map[uniqueName]Ref{},
 	}
@@ -45,6 +47,8 @@ func checkFleets(objects []Object, defaults addon.Definitions) document.Problems
 // fleetCheck collects the problems of the FleetConfigs, Hubs and Spokes in one input.
 type fleetCheck struct {
 	defaults addon.Definitions
+	// fleets has only the FleetConfigs.
+	fleets desired.Fleets
 	// hubAddOns holds the add-ons of each FleetConfig and Hub, with the defaults.
 	hubAddOns map[types.NamespacedName]addon.Definitions
 	// nameOwners holds the object that was first to use each name.
@@ -63,6 +67,9 @@ func (c *fleetCheck) addHub(object Object) {
 	}
 	key := types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
 	c.hubAddOns[key] = slices.Concat(c.defaults, definitions)
+	if object.Kind.Kind == KindFleetConfig {
+		c.fleets.Configs[key] = As[fleetv1alpha1.FleetConfig](object.Unstructured)
+	}
 
 	c.claim(object, "metadata.name", uniqueName{"Hub", object.Ref().ShortName()})
 	for i, definition := range definitions {
@@ -74,11 +81,12 @@ func (c *fleetCheck) addHub(object Object) {
 func (c *fleetCheck) checkSpec(object Object) addon.FieldErrors {
 	switch object.Kind.Kind {
 	case KindFleetConfig:
-		spec := As[fleetv1alpha1.FleetConfig](object.Unstructured).Spec
-		for i, spoke := range spec.Spokes {
-			c.claim(object, fmt.Sprintf("spec.spokes[%d].name", i), uniqueName{"cluster", spoke.Name})
+		fleet := As[fleetv1alpha1.FleetConfig](object.Unstructured)
+		names := desired.SpokeNames(c.fleets, fleet, fleet.Spec.Spokes)
+		for i, spoke := range fleet.Spec.Spokes {
+			c.claim(object, fmt.Sprintf("spec.spokes[%d].name", i), uniqueName{"cluster", names[spoke.Name]})
 		}
-		return addon.CheckFleet(spec, c.defaults)
+		return addon.CheckFleet(fleet.Spec, c.defaults)
 	case KindHub:
 		return addon.CheckHub(As[fleetv1.Hub](object.Unstructured).Spec, c.defaults)
 	case KindSpoke:

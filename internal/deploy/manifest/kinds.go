@@ -14,6 +14,7 @@ import (
 
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	gitopsv1 "github.com/slipway-fleet/slipway/api/gitops/v1alpha1"
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
@@ -40,6 +41,8 @@ const (
 	Clusters
 	Hubs
 	Spokes
+	// GitSyncs are deleted first, so that none writes its objects again.
+	GitSyncs
 )
 
 // Kind is a kind that users may apply to a hub.
@@ -75,7 +78,14 @@ const (
 	KindFleetConfig        = "FleetConfig"
 	KindHub                = "Hub"
 	KindSpoke              = "Spoke"
+	KindGitSync            = "GitSync"
 )
+
+// SettingsAmong returns the Secrets, ConfigMaps and the like among some objects. Unlike a change of any other kind, a
+// change of those shows in no observedGeneration.
+func SettingsAmong(refs []Ref) []Ref {
+	return slices.DeleteFunc(slices.Clone(refs), func(ref Ref) bool { return Kinds[ref.Kind].Stage != Settings })
+}
 
 // Kinds holds every kind that a hub accepts, by name.
 var Kinds = builtInKinds()
@@ -117,6 +127,8 @@ func builtInKinds() map[string]Kind {
 
 	add(fleetv1.GroupVersion, Spokes, KindSpoke)
 	add(fleetv1alpha1.GroupVersion, Spokes, KindFleetConfig)
+
+	add(gitopsv1.GroupVersion, GitSyncs, KindGitSync)
 	return kinds
 }
 

@@ -125,37 +125,45 @@ func (s *sourceResolver) resolveManifests(object Object, l layer) document.Probl
 func (s *sourceResolver) resolveValuesFiles(object Object, l layer) document.Problems {
 	var problems document.Problems
 	items := l.valuesFiles()
+	read := make([]valuesFile, len(items))
 	for i, item := range items {
 		path, isPath := valuesPath(item)
 		if !isPath {
+			read[i].values = path
 			continue
 		}
 
 		field := fmt.Sprintf("%s.helm.valuesFiles[%d]", l.path, i)
-		file, values, err := readValuesFile(relativeTo(object.Document, path))
+		file, values, err := s.readValuesFile(relativeTo(object.Document, path))
 		problems = append(problems, problemAt(object, field, err)...)
 		s.files[FieldRef{object.Ref(), field}] = file
+		read[i] = values
 
 		// If the file cannot be read, the schema must not report its path as well.
-		items[i] = cmp.Or(string(values), "{}")
+		items[i] = cmp.Or(values.values, "{}")
 	}
+	s.moveEncrypted(object, l, read)
 	return problems
 }
 
 // readValuesFile returns a file, and its values as JSON. Comments so take no room on the hub, and change no revision.
-func readValuesFile(path string) (document.File, []byte, error) {
+func (s *sourceResolver) readValuesFile(path string) (document.File, valuesFile, error) {
 	var files document.Collector
-	if err := files.AddFile(path); err != nil {
-		return document.File{}, nil, errors.New(fileProblem(path, err).String())
+	if err := s.reader.AddFile(&files, path); err != nil {
+		return document.File{}, valuesFile{}, errors.New(fileProblem(path, err).String())
+	}
+	file := files.Files[0]
+	plain, encryptedID, err := s.reader.Decrypter.Values(file.Content)
+	if err != nil {
+		return file, valuesFile{}, fmt.Errorf("%s: %w", path, err)
 	}
 
-	file := files.Files[0]
-	values, err := helmvalues.ToJSON(file.Content)
+	values, err := helmvalues.ToJSON(plain)
 	if err == nil {
-		return file, values, nil
+		return file, valuesFile{values: string(values), encryptedID: encryptedID}, nil
 	}
 	if _, syntaxErr := document.ParseAll(file.Content); syntaxErr != nil {
 		err = syntaxErr
 	}
-	return file, nil, fmt.Errorf("%s: %s", path, document.ExplainSyntax(file.Content, err))
+	return file, valuesFile{}, fmt.Errorf("%s: %s", path, document.ExplainSyntax(file.Content, err))
 }

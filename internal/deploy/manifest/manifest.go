@@ -8,8 +8,11 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
+	"github.com/slipway-fleet/slipway/internal/fleet/git"
+	"github.com/slipway-fleet/slipway/internal/fleet/source"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // Input says what to read.
@@ -25,6 +28,10 @@ type Input struct {
 	Defaults addon.Definitions
 	// Variables looks up the value of ${VAR}. If it is nil, no variables are replaced.
 	Variables func(name string) (string, bool)
+	// Keys decrypt the files that are encrypted with SOPS.
+	Keys sops.Keys
+	// Commit, if set, takes the place of the disk.
+	Commit *git.Commit
 }
 
 // Set is input that has passed every check.
@@ -61,34 +68,46 @@ type Upload struct {
 
 // Read reads and validates input. Its error is a document.Problems with every problem, not only the first.
 func Read(input Input) (Set, error) {
-	objects, problems := readObjects(input)
+	reader := input.reader()
+	objects, problems := readObjects(input, reader)
 	// All objects have to fit their Go types before the later checks, which look at several objects at once.
 	for _, object := range objects {
 		problems = slices.Concat(problems, checkFields(object), checkVariableValues(object))
 	}
 
 	validators := schemas{}
-	sources := sourceResolver{objects: objects, files: map[FieldRef]document.File{}}
+	sources := sourceResolver{reader: reader, objects: objects, files: map[FieldRef]document.File{}}
 	for _, object := range objects {
 		problems = append(problems, sources.resolve(object)...)
 		problems = append(problems, sources.resolveLayers(object)...)
 		problems = append(problems, validators.check(object)...)
 		problems = append(problems, checkReferences(object, input.Gates)...)
 		problems = append(problems, checkPowerVS(object)...)
+		problems = append(problems, checkGitSync(object)...)
+	}
+	for _, generated := range sources.generated {
+		added, found := generated.objects()
+		objects = append(objects, added...)
+		problems = append(problems, found...)
 	}
 	problems = append(problems, checkFleets(objects, input.Defaults)...)
-	return Set{Objects: objects, Uploads: sources.uploads, Files: sources.files}, sortedError(problems)
+	return Set{Objects: objects, Uploads: sources.uploads, Files: sources.files}, reader.Mask(sortedError(problems))
+}
+
+func (i Input) reader() *source.Reader {
+	return &source.Reader{Commit: i.Commit, Decrypter: sops.Decrypter{Keys: i.Keys}}
 }
 
 // ReadNames reads input and validates only the kinds and namespaces, which is enough to delete the objects.
 func ReadNames(input Input) (Set, error) {
-	objects, problems := readObjects(input)
-	return Set{Objects: objects}, sortedError(problems)
+	reader := input.reader()
+	objects, problems := readObjects(input, reader)
+	return Set{Objects: objects}, reader.Mask(sortedError(problems))
 }
 
 // readObjects returns the documents of the kinds that the hub accepts, each with its namespace set.
-func readObjects(input Input) ([]Object, document.Problems) {
-	documents, problems := readFiles(input)
+func readObjects(input Input, reader *source.Reader) ([]Object, document.Problems) {
+	documents, problems := readFiles(input, reader)
 
 	var objects []Object
 	seen := map[Ref]Object{}

@@ -11,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"context"
+
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
@@ -25,9 +27,11 @@ const maxInlineBytes = 256 << 10
 
 // sourceResolver validates the manifests and charts of add-ons, and packs the local ones into bundles.
 type sourceResolver struct {
-	objects []Object
-	uploads []Upload
-	files   map[FieldRef]document.File
+	reader    *source.Reader
+	objects   []Object
+	uploads   []Upload
+	generated []generatedObject
+	files     map[FieldRef]document.File
 }
 
 // resolve validates the add-on sources of a FleetConfig or a Hub. In the object, it replaces local paths and large
@@ -38,6 +42,10 @@ func (s *sourceResolver) resolve(object Object) document.Problems {
 	inlineBytes := 0
 	for i, definition := range definitions {
 		path := fmt.Sprintf("spec.%s[%d]", listField, i)
+		if addon.GitOf(definition) != nil {
+			problems = append(problems, checkGitSource(object, path, definition)...)
+			continue
+		}
 		if definition.Helm != nil {
 			fields := specList(object.Unstructured, listField)[i]
 			problems = append(problems, s.resolveChart(object, path+".helm.chart", definition, fields)...)
@@ -101,7 +109,7 @@ func (s *sourceResolver) resolveChart(
 	case source.Path:
 		path := relativeTo(object.Document, location)
 		s.files[FieldRef{object.Ref(), field}] = document.File{Name: path}
-		packed, err := chart.ReadPath(path, definition.Helm.Version)
+		packed, err := s.reader.ReadChart(context.Background(), path, definition.Helm.Version)
 		if err != nil {
 			return problemAt(object, field, err)
 		}
@@ -142,7 +150,7 @@ func (s *sourceResolver) parse(
 		return nil, problemAt(object, field, err)
 	}
 
-	files, err := manifestFiles(object, field, manifests.Text)
+	files, err := s.manifestFiles(object, field, manifests.Text)
 	if err != nil || files == nil {
 		return nil, problemAt(object, field, err)
 	}
@@ -152,7 +160,7 @@ func (s *sourceResolver) parse(
 
 // manifestFiles returns the files for the text of a manifests field. It only checks a remote location, and returns
 // no files for it.
-func manifestFiles(object Object, field, text string) ([]document.File, error) {
+func (s *sourceResolver) manifestFiles(object Object, field, text string) ([]document.File, error) {
 	kind, location := source.Classify(text)
 	trimmed := strings.TrimSpace(location)
 	switch {
@@ -161,7 +169,7 @@ func manifestFiles(object Object, field, text string) ([]document.File, error) {
 	case kind == source.URL, kind == source.OCI:
 		return nil, source.Request{Location: location}.Check()
 	case kind == source.Path:
-		return readLocal(object.Document, location)
+		return s.readLocal(object.Document, location)
 	case trimmed != "" && !strings.ContainsAny(trimmed, " \n{"):
 		return nil, errors.New("is neither manifests nor a location; " +
 			"a path starts with ./, ../ or /, and a URL with https://, http:// or oci://")
@@ -195,9 +203,9 @@ func (s *sourceResolver) configMap(beside Object, name string) (Object, bool) {
 	return Object{}, false
 }
 
-func readLocal(from document.Document, path string) ([]document.File, error) {
+func (s *sourceResolver) readLocal(from document.Document, path string) ([]document.File, error) {
 	path = relativeTo(from, path)
-	files, err := source.ReadPath(path)
+	files, err := s.reader.ReadPath(path)
 	isReferrer := func(file document.File) bool { return absolute(file.Name) == absolute(from.File) }
 	switch {
 	case err != nil:

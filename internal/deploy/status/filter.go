@@ -8,8 +8,10 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 )
 
-// DependingOn keeps the clusters and fleets that depend on any of the objects.
+// DependingOn keeps the clusters, fleets and GitSyncs that depend on any of the objects, or on what a GitSync among
+// those has applied.
 func (o Overview) DependingOn(objects []manifest.Ref) Overview {
+	objects = o.withObjectsOfGitSyncs(objects)
 	return o.filter(func(s Status) bool { return s.dependsOn(objects) })
 }
 
@@ -22,6 +24,7 @@ func (o Overview) Named(namespace, name string) Overview {
 	}
 
 	o.Fleets = nil
+	o.GitSyncs = nil
 	named := o.filter(func(s Status) bool { return s.Name == name })
 	if len(named.Clusters) > 0 {
 		return named
@@ -40,6 +43,7 @@ func (o Overview) WithAddOn(name string) Overview {
 	o.Fleets = slices.DeleteFunc(slices.Clone(o.Fleets), func(f Fleet) bool {
 		return !slices.ContainsFunc(f.Rollouts, func(each Rollout) bool { return each.AddOn == name })
 	})
+	o.GitSyncs = nil
 	return o.filter(keepAll)
 }
 
@@ -50,6 +54,7 @@ func keepAll(Status) bool { return true }
 func (o Overview) filter(keep func(Status) bool) Overview {
 	o.Clusters = slices.DeleteFunc(append([]Cluster{}, o.Clusters...), func(c Cluster) bool { return !keep(c.Status) })
 	o.Fleets = slices.DeleteFunc(append([]Fleet{}, o.Fleets...), func(f Fleet) bool { return !keep(f.Status) })
+	o.GitSyncs = slices.DeleteFunc(slices.Clone(o.GitSyncs), func(g GitSync) bool { return !keep(g.Status) })
 	o.Ready = o.isReady()
 	return o
 }

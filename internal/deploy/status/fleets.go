@@ -67,19 +67,33 @@ func (o hubObjects) fleetRow(kind string, at key, outcome lifecycle.Outcome) Fle
 	row.setOutcome(outcome)
 
 	if hub := o.hubs[at]; hub != nil {
-		if outage := meta.FindStatusCondition(hub.Status.Conditions, addon.ConditionSourceOutage); outage != nil {
-			row.Warning = outage.Message
-		}
-		if warnings := o.unmatchedOverrides(hub); len(warnings) > 0 {
-			row.Warning = strings.TrimPrefix(row.Warning+"; "+strings.Join(warnings, "; "), "; ")
-		}
+		row.Warning = strings.Join(o.warningsOf(hub), "; ")
 	}
 	for _, each := range sortedByKey(o.rollouts) {
 		if each.Status.Phase != "" && objectmeta.OwnerOf(each).Key() == at {
-			row.Rollouts = append(row.Rollouts, Rollout{AddOn: each.Name, RolloutProgress: each.Status.RolloutProgress})
+			row.Rollouts = append(row.Rollouts, Rollout{
+				AddOn:           each.Name,
+				RolloutProgress: each.Status.RolloutProgress,
+				waits:           each.Status.WaitsWith != "",
+			})
 		}
 	}
 	return row
+}
+
+func (o hubObjects) warningsOf(hub *fleetv1.Hub) []string {
+	var warnings []string
+	if outage := meta.FindStatusCondition(hub.Status.Conditions, addon.ConditionSourceOutage); outage != nil {
+		warnings = append(warnings, outage.Message)
+	}
+	if queue := o.queues[key{Namespace: hub.Namespace, Name: hub.Name}]; queue != nil {
+		for _, receiver := range queue.Status.Receivers {
+			if receiver.Error != "" {
+				warnings = append(warnings, "notifications to "+receiver.Name+" fail: "+receiver.Error)
+			}
+		}
+	}
+	return append(warnings, o.unmatchedOverrides(hub)...)
 }
 
 // unmatchedOverrides names the overrides that apply to none of a Hub's Spokes.
@@ -146,7 +160,7 @@ func (o hubObjects) selectionIsCurrent(fleet *fleetv1alpha1.FleetConfig) bool {
 	existing := sets.New[string]()
 	for _, spoke := range o.spokes {
 		if lifecycle.OwnedBy(spoke, fleet) {
-			existing.Insert(spoke.Name)
+			existing.Insert(addon.ClusterName(spoke))
 		}
 	}
 	return wanted.Equal(existing)

@@ -20,6 +20,7 @@ type Overview struct {
 	Hub      Hub       `json:"hub"`
 	Clusters []Cluster `json:"clusters"`
 	Fleets   []Fleet   `json:"fleets"`
+	GitSyncs []GitSync `json:"gitSyncs,omitempty"`
 }
 
 // Hub is the state of the hub itself.
@@ -101,6 +102,9 @@ func (f Fleet) needsOwnLine(clustersPending bool) bool {
 type Rollout struct {
 	AddOn string `json:"addOn"`
 	fleetv1.RolloutProgress
+
+	// waits is true if the rollout waits only for an approval or a window.
+	waits bool
 }
 
 // Pausable returns the objects to pause so that no controller changes the cluster.
@@ -137,8 +141,13 @@ func (o Overview) hasPendingClusters() bool {
 	return slices.ContainsFunc(o.Clusters, func(c Cluster) bool { return !c.isReadyOrIdle() })
 }
 
+func (o Overview) hasPendingClustersOrFleets() bool {
+	return o.hasPendingClusters() || slices.ContainsFunc(o.Fleets, func(f Fleet) bool { return !f.isReadyOrIdle() })
+}
+
 func (o Overview) isReady() bool {
-	hasPendingFleets := slices.ContainsFunc(o.Fleets, func(f Fleet) bool { return !f.isReadyOrIdle() })
+	hasPendingSyncs := slices.ContainsFunc(o.GitSyncs, func(g GitSync) bool { return !g.isReadyOrIdle() })
 	_, rolloutFailed := o.unshownRolloutFailure()
-	return o.Hub.Running && len(o.Hub.Problems) == 0 && !o.hasPendingClusters() && !hasPendingFleets && !rolloutFailed
+	isPending := o.hasPendingClustersOrFleets() || hasPendingSyncs || rolloutFailed
+	return o.Hub.Running && len(o.Hub.Problems) == 0 && !isPending
 }

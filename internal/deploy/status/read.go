@@ -18,6 +18,7 @@ import (
 
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	gitopsv1 "github.com/slipway-fleet/slipway/api/gitops/v1alpha1"
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
@@ -30,7 +31,7 @@ import (
 
 // WatchedKinds are the kinds whose changes can change an overview.
 var WatchedKinds = []string{
-	manifest.KindFleetConfig, manifest.KindHub, manifest.KindSpoke,
+	manifest.KindGitSync, manifest.KindFleetConfig, manifest.KindHub, manifest.KindSpoke,
 	manifest.KindHostedCluster, manifest.KindCluster, manifest.KindHostedControlPlane, manifest.KindNodePool,
 	manifest.KindROSAControlPlane, manifest.KindROSAMachinePool,
 	manifest.KindPowerVSCluster, manifest.KindPowerVSImage, manifest.KindPowerVSMachine, manifest.KindMachineDeployment,
@@ -40,6 +41,8 @@ type key = client.ObjectKey
 
 // hubObjects holds the objects that an overview is made from. Its methods do not change them.
 type hubObjects struct {
+	gitSyncs      map[key]*gitopsv1.GitSync
+	queues        map[key]*fleetv1.NotificationQueue
 	fleets        map[key]*fleetv1alpha1.FleetConfig
 	hubs          map[key]*fleetv1.Hub
 	spokes        map[key]*fleetv1.Spoke
@@ -64,7 +67,7 @@ func Read(ctx context.Context, from client.Reader, hub Hub) (Overview, error) {
 }
 
 func (o hubObjects) overview(hub Hub) Overview {
-	all := Overview{Hub: hub, Clusters: o.clusterRows(), Fleets: o.fleetRows()}
+	all := Overview{Hub: hub, Clusters: o.clusterRows(), Fleets: o.fleetRows(), GitSyncs: o.gitSyncRows()}
 	slices.SortFunc(all.Clusters, func(a, b Cluster) int {
 		return cmp.Or(compareNames(a.Status, b.Status), cmp.Compare(a.Type, b.Type))
 	})
@@ -107,6 +110,7 @@ func readObjects(ctx context.Context, from gatedReader) (hubObjects, error) {
 	secrets := &metav1.PartialObjectMetadataList{}
 	secrets.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
 	err := listAll(ctx, from,
+		ifServed(listInto(&o.gitSyncs, &gitopsv1.GitSyncList{})),
 		listInto(&o.fleets, &fleetv1alpha1.FleetConfigList{}),
 		listInto(&o.hubs, &fleetv1.HubList{}),
 		listInto(&o.spokes, &fleetv1.SpokeList{}),
@@ -125,12 +129,16 @@ func readObjects(ctx context.Context, from gatedReader) (hubObjects, error) {
 		return hubObjects{}, err
 	}
 
+	var optional []lister
 	if len(o.hubs) > 0 {
-		// A hub that an earlier release started does not serve AddOnRollouts yet.
-		err := listAll(ctx, from, listInto(&o.rollouts, &fleetv1.AddOnRolloutList{}))
-		if err != nil && !meta.IsNoMatchError(err) {
-			return hubObjects{}, err
-		}
+		optional = append(optional, ifServed(listInto(&o.rollouts, &fleetv1.AddOnRolloutList{})))
+	}
+	hasReceivers := func(hub *fleetv1.Hub) bool { return len(hub.Spec.Notifications) > 0 }
+	if slices.ContainsFunc(sortedByKey(o.hubs), hasReceivers) {
+		optional = append(optional, listInto(&o.queues, &fleetv1.NotificationQueueList{}))
+	}
+	if err := listAll(ctx, from, optional...); err != nil {
+		return hubObjects{}, err
 	}
 
 	if !from.gates.ROSA {
@@ -147,6 +155,16 @@ func readObjects(ctx context.Context, from gatedReader) (hubObjects, error) {
 
 // lister lists the objects of one kind, and stores them.
 type lister func(context.Context, client.Reader) error
+
+// ifServed lists nothing on a hub that an earlier release has started, and that does not serve the kind yet.
+func ifServed(list lister) lister {
+	return func(ctx context.Context, from client.Reader) error {
+		if err := list(ctx, from); !meta.IsNoMatchError(err) {
+			return err
+		}
+		return nil
+	}
+}
 
 // listAll runs listers in order, and stops at the first error.
 func listAll(ctx context.Context, from client.Reader, listers ...lister) error {

@@ -18,6 +18,22 @@ type Step struct {
 	Name    string
 	State   lifecycle.State
 	Message string
+	// LongWait is true if the step waits for a person or for a maintenance window.
+	LongWait bool
+}
+
+func (s Status) step(name string) Step {
+	return Step{Name: name, State: s.State, Message: s.Message, LongWait: addon.IsLongWait(s.Reason)}
+}
+
+// Worst sums steps up as a lifecycle.Error, or returns nil if all are ready.
+func Worst(steps []Step) error {
+	var outcomes []lifecycle.Outcome
+	for _, step := range steps {
+		outcomes = append(outcomes, lifecycle.Outcome{State: step.State, Reason: "NotReady", Message: step.Message}.
+			Of(step.Name))
+	}
+	return lifecycle.Worst(outcomes)
 }
 
 // Steps returns a step for each cluster, and for each rollout, fleet or hub problem that adds something to those.
@@ -26,7 +42,7 @@ func (o Overview) Steps() []Step {
 	var steps []Step
 	for _, cluster := range o.Clusters {
 		if cluster.State != StateIdle {
-			steps = append(steps, Step{Name: cluster.Label(), State: cluster.State, Message: cluster.Message})
+			steps = append(steps, cluster.step(cluster.Label()))
 		}
 	}
 
@@ -36,14 +52,15 @@ func (o Overview) Steps() []Step {
 			steps = append(steps, fleet.rolloutSteps()...)
 		}
 		if fleet.needsOwnLine(clustersPending) {
-			name := fleet.Kind + " " + fleet.Label()
-			steps = append(steps, Step{Name: name, State: fleet.State, Message: fleet.Message})
+			steps = append(steps, fleet.step(fleet.Kind+" "+fleet.Label()))
 		}
 	}
 
 	if step, found := o.unshownRolloutFailure(); found {
 		steps = append(steps, step)
 	}
+
+	steps = append(steps, o.gitSyncSteps(o.hasPendingClustersOrFleets())...)
 
 	if len(o.Hub.Problems) > 0 && (!clustersPending || !o.Hub.Running) {
 		steps = append(steps, Step{Name: "hub", State: lifecycle.StateWaiting, Message: o.Hub.Problems[0]})
@@ -81,9 +98,10 @@ func (f Fleet) rolloutSteps() []Step {
 	for _, each := range f.Rollouts {
 		if each.Phase == fleetv1.RolloutProgressing || each.Phase == fleetv1.RolloutRollingBack {
 			steps = append(steps, Step{
-				Name:    "rollout of " + each.AddOn,
-				State:   lifecycle.StateWaiting,
-				Message: rollout.Describe(each.RolloutProgress),
+				Name:     "rollout of " + each.AddOn,
+				State:    lifecycle.StateWaiting,
+				Message:  rollout.Describe(each.RolloutProgress),
+				LongWait: each.waits,
 			})
 		}
 	}
@@ -108,6 +126,11 @@ func (o Overview) NeedingReconcile(changed []manifest.Ref, all bool) []manifest.
 	for _, fleet := range o.Fleets {
 		if all || hasFailed(fleet.State) || fleet.dependsOn(changed) {
 			refs.Insert(fleet.root)
+		}
+	}
+	for _, sync := range o.GitSyncs {
+		if all || hasFailed(sync.State) {
+			refs.Insert(sync.root)
 		}
 	}
 	refs.Delete(manifest.Ref{}) // A cluster without a Spoke has no root.

@@ -70,6 +70,9 @@ func (o Overview) notes() []string {
 	for _, fleet := range o.Fleets {
 		notes = append(notes, fleet.notes(o.hasPendingClusters())...)
 	}
+	for _, sync := range o.GitSyncs {
+		notes = append(notes, sync.notes(o.hasPendingClustersOrFleets())...)
+	}
 	if slices.ContainsFunc(o.Clusters, Cluster.hasAddOnWithoutNodes) {
 		notes = append(notes, "NoNodes: the add-on is applied, and the cluster has no nodes to run its workloads.")
 	}

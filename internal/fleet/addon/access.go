@@ -109,6 +109,9 @@ func HubOf(spoke *fleetv1.Spoke) types.NamespacedName {
 	return types.NamespacedName{Namespace: namespace, Name: spoke.Spec.HubRef.Name}
 }
 
+// ClusterName returns the name under which a Spoke's cluster is listed in its fleet.
+func ClusterName(spoke *fleetv1.Spoke) string { return cmp.Or(spoke.Spec.ClusterName, spoke.Name) }
+
 // ExpectsNodes reports whether a spoke's cluster will get nodes while it has none. cluster is the Cluster API Cluster
 // that its kubeconfig comes from, and is empty if there is none. Any other cluster may scale from zero.
 func ExpectsNodes(spoke fleetv1.SpokeCluster, cluster *clusterv1.Cluster) bool {

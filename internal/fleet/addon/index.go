@@ -17,7 +17,8 @@ const (
 	ByTemplate = "template"
 	// ByHub finds Spokes by the namespace and name of their Hub.
 	ByHub = "hub"
-	// ByName finds the Spokes of one name in all namespaces, and the ManagedClusterAddOns of one add-on.
+	// ByName finds the Spokes of one name in all namespaces, and the ManagedClusterAddOns and AddOnHistories
+	// of one add-on.
 	ByName = "name"
 )
 
@@ -29,8 +30,10 @@ func AddIndexes(ctx context.Context, cache client.FieldIndexer) error {
 	addOnName := func(addOn *addonv1alpha1.ManagedClusterAddOn) []string { return []string{addOn.Name} }
 	spokeHub := func(spoke *fleetv1.Spoke) []string { return []string{HubOf(spoke).String()} }
 	spokeName := func(spoke *fleetv1.Spoke) []string { return []string{spoke.Name} }
+	historyName := func(record *fleetv1.AddOnHistory) []string { return []string{record.Name} }
 
 	return errors.Join(
+		lifecycle.Index(ctx, cache, &fleetv1.AddOnHistory{}, ByName, historyName),
 		lifecycle.Index(ctx, cache, &addonv1alpha1.ManagedClusterAddOn{}, ByTemplate, addOnTemplates),
 		lifecycle.Index(ctx, cache, &addonv1alpha1.ManagedClusterAddOn{}, ByName, addOnName),
 		lifecycle.Index(ctx, cache, &fleetv1.Spoke{}, ByHub, spokeHub),

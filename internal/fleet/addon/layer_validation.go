@@ -89,6 +89,9 @@ func (l Layer) checkFits(definition fleetv1.AddOn, path *field.Path) FieldErrors
 }
 
 func checkChartVersion(definition fleetv1.AddOn, version string) error {
+	if definition.Helm.Git != nil {
+		return errors.New("cannot choose a version of a chart in Git; define another version of the add-on for it")
+	}
 	kind, location := source.Classify(definition.Helm.Chart)
 	if kind != source.URL && kind != source.OCI {
 		return errors.New("cannot choose a version of a local chart; define another version of the add-on for it")

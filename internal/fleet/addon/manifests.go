@@ -2,6 +2,7 @@ package addon
 
 import (
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -21,6 +22,16 @@ type Manifests struct {
 	Text string
 	// ConfigMap and Key are empty if the definition itself holds the text.
 	ConfigMap, Key string
+	// Git is true if Text is the URL of a Git repository.
+	Git bool
+}
+
+// Classify returns the kind of the source, and its text or location.
+func (m Manifests) Classify() (source.Kind, string) {
+	if m.Git {
+		return source.Git, strings.TrimSpace(m.Text)
+	}
+	return source.Classify(m.Text)
 }
 
 // Origin says where the text was found, for use in a message.
@@ -54,8 +65,8 @@ func FindManifests(definition fleetv1.AddOn, readConfigMap ConfigMapReader) (Man
 		return found, err
 	}
 
-	kind, _ := source.Classify(found.Text)
-	remote := kind == source.URL || kind == source.OCI
+	kind, _ := found.Classify()
+	remote := kind == source.URL || kind == source.OCI || kind == source.Git
 	switch {
 	case definition.Helm != nil && kind == source.Inline:
 		return found, sourceErrorf("a chart starts with ./, ../, /, https://, http:// or oci://; " +
@@ -67,22 +78,36 @@ func FindManifests(definition fleetv1.AddOn, readConfigMap ConfigMapReader) (Man
 		return found, sourceErrorf("%s must start with http://, https:// or oci://", found.Origin())
 	case !remote && (definition.Digest != "" || definition.SecretRef != nil):
 		return found, sourceErrorf("digest and secretRef apply only to a URL or an OCI reference")
+	case definition.Decryption != nil && (!remote || definition.Helm != nil):
+		return found, sourceErrorf("decryption applies only to manifests that the hub fetches; " +
+			"local files are decrypted with the keys of the command or the GitSync that reads them")
 	}
 	return found, nil
 }
 
 // SourceText returns the source that is written in the definition itself, or "".
 func SourceText(definition fleetv1.AddOn) string {
+	if repository := GitOf(definition); repository != nil {
+		return repository.URL
+	}
 	if definition.Helm != nil {
 		return definition.Helm.Chart
 	}
 	return definition.Manifests
 }
 
+// GitOf returns the source of a definition's manifests or chart if that is in Git, or nil.
+func GitOf(definition fleetv1.AddOn) *fleetv1.GitSource {
+	if definition.Helm != nil {
+		return definition.Helm.Git
+	}
+	return definition.Git
+}
+
 // locateManifests looks in the definition, then in the ConfigMap of its version, then in the shared ConfigMap.
 func locateManifests(definition fleetv1.AddOn, readConfigMap ConfigMapReader) (Manifests, error) {
 	if text := SourceText(definition); text != "" {
-		return Manifests{Text: text}, nil
+		return Manifests{Text: text, Git: GitOf(definition) != nil}, nil
 	}
 
 	name := ConfigMapName(definition)
@@ -117,6 +142,9 @@ func locateManifests(definition fleetv1.AddOn, readConfigMap ConfigMapReader) (M
 // RequestFor returns the request that fetches a definition's source from a location.
 func RequestFor(definition fleetv1.AddOn, location string) source.Request {
 	request := source.Request{Location: location, Digest: definition.Digest, Version: definition.Version}
+	if repository := GitOf(definition); repository != nil {
+		request.Git = source.GitPath{Wanted: true, Ref: repository.Ref, Path: repository.Path}
+	}
 	if definition.Helm != nil {
 		request.Chart = true
 		request.ChartVersion = definition.Helm.Version

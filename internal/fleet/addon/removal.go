@@ -23,6 +23,7 @@ type Stage struct {
 	Index         int              `json:"index"`
 	MaxConcurrent int32            `json:"maxConcurrent,omitempty"`
 	Soak          fleetv1.Duration `json:"soak,omitempty"`
+	Windows       fleetv1.Windows  `json:"windows,omitempty"`
 }
 
 // Removal is how an add-on is removed from one cluster.

@@ -3,6 +3,7 @@ package addon
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,6 +31,27 @@ const (
 	ReasonAlreadyExists   = "AlreadyExists"
 	ReasonPendingApproval = "PendingApproval"
 )
+
+// The reasons of a wait that may last for days, and that no command sits out.
+const (
+	ReasonStageApproval  = "StageNeedsApproval"
+	ReasonWindowClosed   = "WindowClosed"
+	ReasonHeldByRollback = "HeldByRollback"
+)
+
+// IsLongWait reports whether a reason is a wait for a person or for a maintenance window.
+func IsLongWait(reason string) bool {
+	return reason == ReasonStageApproval || reason == ReasonWindowClosed || reason == ReasonHeldByRollback
+}
+
+// LongWaitsLast sorts outcomes in place, so that their sum names a long wait only if nothing else is under way.
+func LongWaitsLast(outcomes []lifecycle.Outcome) []lifecycle.Outcome {
+	rank := map[bool]int{true: 1}
+	slices.SortStableFunc(outcomes, func(a, b lifecycle.Outcome) int {
+		return rank[IsLongWait(a.Reason)] - rank[IsLongWait(b.Reason)]
+	})
+	return outcomes
+}
 
 // Assess returns the state of an add-on's current assignment.
 func Assess(addOn *addonv1alpha1.ManagedClusterAddOn) lifecycle.Outcome {

@@ -12,6 +12,7 @@ import (
 
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	"github.com/slipway-fleet/slipway/internal/fleet/window"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
@@ -48,6 +49,32 @@ func (f *FieldErrors) checkSelector(selector *metav1.LabelSelector, path *field.
 	f.addList(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path))
 }
 
+func (f *FieldErrors) checkWindows(windows fleetv1.Windows, parent *field.Path) {
+	for i, each := range windows {
+		if name, err := window.Check(each); err != nil {
+			f.add(parent.Child("windows").Index(i).Child(name), err.Error())
+		}
+	}
+}
+
+// checkAccount refuses an account under Klusterlet delivery, where the agent applies objects with its own rights.
+func (f *FieldErrors) checkAccount(account fleetv1.ServiceAccountName, delivery fleetv1.Delivery, parent *field.Path) {
+	if account != "" && delivery != fleetv1.DeliveryDirect {
+		f.add(parent.Child("serviceAccountName"), "needs Direct delivery")
+	}
+}
+
+func (f *FieldErrors) checkNotifications(notifications []fleetv1.Notification, path *field.Path) {
+	for i, each := range notifications {
+		isSame := func(other fleetv1.Notification) bool {
+			return other.Type == each.Type && other.SecretRef == each.SecretRef
+		}
+		if slices.ContainsFunc(notifications[:i], isSame) {
+			f.add(path.Index(i), "has the type and the Secret of an earlier receiver; list all its events there")
+		}
+	}
+}
+
 // CheckFleet checks a whole FleetConfig.
 func CheckFleet(spec fleetv1alpha1.FleetConfigSpec, defaults Definitions) FieldErrors {
 	delivery := DeliveryOf(spec.Hub)
@@ -80,8 +107,11 @@ func checkDefinitions(settings fleetv1.FleetSettings, delivery fleetv1.Delivery,
 	type addOnVersion struct{ name, version string }
 	seen := map[addOnVersion]bool{}
 	var errs FieldErrors
+	errs.checkAccount(settings.ServiceAccountName, delivery, field.NewPath("spec"))
+	errs.checkNotifications(settings.Notifications, field.NewPath("spec", "notifications"))
 	for i, definition := range definitions {
 		path := listPath.Index(i)
+		errs.checkAccount(definition.ServiceAccountName, delivery, path)
 		key := addOnVersion{definition.Name, Version(definition)}
 		if seen[key] {
 			errs.add(path, fmt.Sprintf("version %s of add-on %q is defined twice", key.version, key.name))
@@ -110,6 +140,7 @@ func (d Definitions) CheckSelectorsAndDependencies(defaults Definitions, path *f
 		stages := path.Index(i).Child("rollout", "stages")
 		for j, stage := range definition.Rollout.Stages {
 			errs.checkSelector(stage.ClusterSelector, stages.Index(j).Child("clusterSelector"))
+			errs.checkWindows(stage.Windows, stages.Index(j))
 		}
 	}
 	return errs
@@ -120,6 +151,7 @@ func CheckSpoke(spoke fleetv1.SpokeCluster, path *field.Path) FieldErrors {
 	var errs FieldErrors
 	errs.addList(metavalidation.ValidateLabels(spoke.Labels, path.Child("labels")))
 	errs = append(errs, checkVariables(spoke.Variables, path)...)
+	errs.checkWindows(spoke.Windows, path)
 	errs = append(errs, checkRegistries(spoke.Registries, path)...)
 
 	seen := map[string]bool{}

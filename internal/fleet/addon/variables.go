@@ -70,6 +70,9 @@ func (d Definitions) Sources() []Source {
 		if definition.SecretRef != nil {
 			sources = append(sources, Source{"Secret", definition.SecretRef.Name})
 		}
+		if definition.Decryption != nil {
+			sources = append(sources, Source{"Secret", definition.Decryption.SecretRef.Name})
+		}
 	}
 	return sources
 }

@@ -39,8 +39,12 @@ func VariantOf(definition fleetv1.AddOn, layers ...Layer) Variant {
 		default:
 			variant.Key = "manifests-" + objectmeta.Hash(layer.Manifests)
 			variant.Manifests = layer.Manifests
+			variant.Git = nil
 			if !sameServer(definition.Manifests, layer.Manifests) {
 				variant.SecretRef = nil // Credentials go only to the server that they were given for.
+			}
+			if kind, _ := source.Classify(layer.Manifests); kind != source.URL && kind != source.OCI {
+				variant.Decryption = nil
 			}
 		}
 	}

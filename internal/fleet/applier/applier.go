@@ -61,17 +61,19 @@ type Destination struct {
 func (a *Applier) NewRun(addOn *addonv1alpha1.ManagedClusterAddOn, to Destination, cache *clustercache.Cluster) *Run {
 	assignment := addon.AssignmentOf(addOn)
 	t := &target{
-		cluster:        cache,
-		clusterName:    cache.Name,
-		clusterVersion: to.State.Version,
-		runsPods:       to.State.RunsPods(),
-		hasNodes:       to.State.HasNodes,
-		spoke:          to.Spoke,
-		hub:            to.Hub,
-		hubName:        addon.HubOf(to.Spoke).String(),
-		addOn:          addOn,
-		assignment:     assignment,
-		revision:       assignment.Revision(),
+		cluster:             cache,
+		clusterName:         addon.ClusterName(to.Spoke),
+		tenancy:             a.options.Loader.Tenancy,
+		kubeconfigNamespace: to.State.KubeconfigNamespace,
+		clusterVersion:      to.State.Version,
+		runsPods:            to.State.RunsPods(),
+		hasNodes:            to.State.HasNodes,
+		spoke:               to.Spoke,
+		hub:                 to.Hub,
+		hubName:             addon.HubOf(to.Spoke).String(),
+		addOn:               addOn,
+		assignment:          assignment,
+		revision:            assignment.Revision(),
 	}
 	state := &desiredState{
 		target:     t,

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/slipway-fleet/slipway/internal/fleet/clustercache"
+	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
 )
 
@@ -57,6 +58,7 @@ func (p planner) findYielded(
 func (p planner) autoscalerTargets(
 	ctx context.Context, near sets.Set[render.ID], objects []render.Object,
 ) (ofKept, ofDropped sets.Set[render.ID], err error) {
+	ctx = remote.AsHub(ctx)
 	namespaces := sets.New[string]()
 	for id := range near {
 		namespaces.Insert(id.Namespace)

@@ -12,6 +12,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/agent"
 	"github.com/slipway-fleet/slipway/internal/fleet/health"
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
+	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
@@ -74,6 +75,7 @@ func (t *target) withoutUnusedClaims(ctx context.Context, objects []unhealthyObj
 
 // waitsForConsumer is false of a StorageClass that cannot be read, whose claims are then checked again.
 func (t *target) waitsForConsumer(ctx context.Context, name string) bool {
+	ctx = remote.AsHub(ctx)
 	classes := t.cluster.Dynamic.Resource(storagev1.SchemeGroupVersion.WithResource("storageclasses"))
 	class, err := classes.Get(ctx, name, metav1.GetOptions{})
 	return err == nil && class.Object["volumeBindingMode"] == string(storagev1.VolumeBindingWaitForFirstConsumer)

@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/slipway-fleet/slipway/internal/fleet/clustercache"
 	"github.com/slipway-fleet/slipway/internal/fleet/helmrecord"
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
@@ -35,6 +37,9 @@ func (t *target) readHelmRelease(ctx context.Context, release string) (helmRelea
 	namespace, name, _ := strings.Cut(release, "/")
 	options := metav1.ListOptions{LabelSelector: helmrecord.Selector + ",name=" + name}
 	list, err := t.cluster.Client(clustercache.Secrets, metav1.NamespaceAll).List(ctx, options)
+	if apierrors.IsForbidden(err) && t.account() != "" {
+		list, err = t.cluster.Client(clustercache.Secrets, namespace).List(ctx, options)
+	}
 	var secrets corev1.SecretList
 	if err == nil {
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(list.UnstructuredContent(), &secrets)

@@ -43,6 +43,9 @@ type inspector struct {
 func (i inspector) inspect(
 	ctx context.Context, resource remote.Resource, entry inventory.Entry, deletedBefore sets.Set[render.ID],
 ) (inspected, error) {
+	if entry.GroupKind() == render.NamespaceKind {
+		ctx = remote.AsHub(ctx) // Every add-on lists its namespace, which its account may be unable to read.
+	}
 	object, err := i.cluster.Client(resource, entry.Namespace).Get(ctx, entry.Name, metav1.GetOptions{})
 	if err != nil {
 		return inspected{}, objectError(entry.ID, client.IgnoreNotFound(err))
@@ -112,6 +115,7 @@ func (i inspector) findContent(
 func (i inspector) findInNamespace(
 	ctx context.Context, namespace string, deletedBefore sets.Set[render.ID],
 ) (string, error) {
+	ctx = remote.AsHub(ctx)
 	planning := deletedBefore != nil
 	finder := foreign.Finder{Discovery: i.cluster.Discovery, Metadata: i.cluster.Metadata}
 	finder.Except = func(kind schema.GroupKind, name string) bool {
@@ -128,6 +132,7 @@ func (i inspector) findInNamespace(
 func (i inspector) findCustomResource(
 	ctx context.Context, crd *unstructured.Unstructured, deletedBefore sets.Set[render.ID],
 ) (string, error) {
+	ctx = remote.AsHub(ctx)
 	kind, _ := bundle.Defines(crd)
 	resource, err := i.cluster.AnyResource(ctx, kind)
 	if errors.Is(err, remote.ErrNotServed) {

@@ -143,6 +143,7 @@ func (i installer) begin(ctx context.Context, rendering release.Rendering, chang
 
 	i.inventory.Begin(inventory.Intent{
 		Hub:            i.hubName,
+		Account:        i.account(),
 		Revision:       i.revision,
 		Namespace:      rendering.Namespace,
 		ClusterVersion: i.clusterVersion,

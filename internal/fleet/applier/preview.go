@@ -21,6 +21,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/release"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
@@ -50,7 +51,8 @@ type AddOnPlan struct {
 
 // Preview is one cluster, and all the add-ons that it is to have. Its methods write nothing.
 type Preview struct {
-	HubID string
+	HubID   string
+	Tenancy tenancy.Policy
 	// Spoke is the cluster's Spoke as it will be, and Hub is that Spoke's Hub with the default add-ons.
 	Spoke *fleetv1.Spoke
 	Hub   *fleetv1.Hub
@@ -79,14 +81,16 @@ func (p Preview) On(ctx context.Context, state remote.State) (map[string]*AddOnP
 	}
 
 	base := &target{
-		cluster:        cluster,
-		clusterName:    cmp.Or(p.Spoke.Name, cluster.Name),
-		clusterVersion: state.Version,
-		runsPods:       state.RunsPods(),
-		spoke:          p.Spoke,
-		hub:            p.Hub,
-		hubName:        addon.HubOf(p.Current).String(),
-		addOn:          &managedAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: p.Current.Name}},
+		cluster:             cluster,
+		clusterName:         cmp.Or(addon.ClusterName(p.Spoke), cluster.Name),
+		tenancy:             p.Tenancy,
+		kubeconfigNamespace: state.KubeconfigNamespace,
+		clusterVersion:      state.Version,
+		runsPods:            state.RunsPods(),
+		spoke:               p.Spoke,
+		hub:                 p.Hub,
+		hubName:             addon.HubOf(p.Current).String(),
+		addOn:               &managedAddOn{ObjectMeta: metav1.ObjectMeta{Namespace: p.Current.Name}},
 	}
 	wantedState := &desiredState{target: base, isOrphaned: p.Orphans}
 	wantedState.setWanted(ctx, p.AddOns)
@@ -113,6 +117,10 @@ func (p Preview) planWanted(ctx context.Context, state *desiredState, wanted Wan
 		wanted.Assignment.WriteTo(preview.addOn)
 		addon.SetLastGood(preview.addOn, wanted.Assignment)
 	}
+	ctx, err := preview.AsAccount(ctx)
+	if err != nil {
+		return &AddOnPlan{Refusal: err}
+	}
 	preview.result.Refusal = preview.install(ctx, wanted.Content, p.RemovalsOnly)
 	return preview.result
 }
@@ -122,6 +130,10 @@ func planUnwanted(ctx context.Context, state *desiredState, name string, stored 
 		return &AddOnPlan{Orphaned: true}
 	}
 	preview := newAddOnPreview(state, name, addon.Assignment{})
+	ctx, err := preview.AsAccount(ctx)
+	if err != nil {
+		return &AddOnPlan{Refusal: err}
+	}
 	preview.result.Refusal = preview.uninstall(ctx)
 	return preview.result
 }
@@ -151,7 +163,7 @@ func (p Preview) OnNewCluster(ctx context.Context) map[string]*AddOnPlan {
 			continue
 		}
 
-		rendering, err := renderOffline(ctx, p.Spoke.Name, wanted)
+		rendering, err := renderOffline(ctx, addon.ClusterName(p.Spoke), wanted)
 		var steps []Step
 		for _, object := range withNamespace(rendering.Result) {
 			builtIn := object.Hash == "" && slices.Contains(objectmeta.BuiltInNamespaces, object.ID.Name)

@@ -35,10 +35,23 @@ func (r *renderer) render(ctx context.Context) (release.Rendering, error) {
 	if err != nil {
 		return release.Rendering{}, err
 	}
+	// A team may be able to write its ManagedClusterAddOns and its history, and so to name any template.
+	if content.Hub.Namespace != addon.HubOf(r.spoke).Namespace && content.Hub != addon.DefaultHub {
+		r.library.Forget(r.assignment.Template) // The add-on may just have moved.
+		const message = "its revision is of another namespace's Hub"
+		return release.Rendering{}, lifecycle.Stalled(addon.ReasonInvalid, message).
+			CheckAfter(stalledRecheck)
+	}
 	return r.renderContent(ctx, content)
 }
 
 func (r *renderer) renderContent(ctx context.Context, content revision.Content) (release.Rendering, error) {
+	// The run may be that of another add-on, with another account.
+	ctx, err := r.AsAccount(ctx)
+	if err != nil {
+		return release.Rendering{}, err
+	}
+
 	r.lastValues = content.Values
 	rendering, err := r.renderObjects(ctx, content)
 	if err != nil {

@@ -65,7 +65,9 @@ func (r *Run) isUpToDate(ctx context.Context) bool {
 	switch {
 	case !inv.IsAt(r.revision), inv.Orphaned:
 		return false
-	case inv.Policy != addon.RemovalOf(r.addOn).Policy, inv.Hub != r.hubName, inv.Grant.For != "":
+	case inv.Policy != addon.RemovalOf(r.addOn).Policy, inv.Account != r.account():
+		return false
+	case inv.Hub != r.hubName, inv.Grant.For != "":
 		return false
 	case inv.Release.ClusterVersionChanged(r.clusterVersion), len(inv.Release.Skipped) > 0 && r.runsPods:
 		return false

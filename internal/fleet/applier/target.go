@@ -5,13 +5,17 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"context"
+
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/agent"
 	"github.com/slipway-fleet/slipway/internal/fleet/clustercache"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
+	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -33,6 +37,9 @@ type target struct {
 	// hub is the Spoke's Hub with the default add-ons, and hubName is its namespace and name.
 	hub     *fleetv1.Hub
 	hubName string
+	tenancy tenancy.Policy
+	// kubeconfigNamespace is that of the connection to the cluster.
+	kubeconfigNamespace string
 
 	addOn      *managedAddOn
 	assignment addon.Assignment
@@ -100,6 +107,24 @@ func (t *target) deletionPolicy(inv *inventory.Inventory) fleetv1.DeletionPolicy
 		return fleetv1.DeletionDelete
 	}
 	return policy
+}
+
+// account returns the ServiceAccount as which the add-on acts on the cluster, or "".
+func (t *target) account() fleetv1.ServiceAccountName {
+	var lastApplied fleetv1.ServiceAccountName
+	if stored := t.cluster.Inventories.Get(t.addOn.Name); stored != nil {
+		lastApplied = stored.Account
+	}
+	return tenancy.Account(t.hub, t.addOn.Name, lastApplied)
+}
+
+// AsAccount returns a context whose requests to the cluster have only the rights of the add-on's account.
+func (t *target) AsAccount(ctx context.Context) (context.Context, error) {
+	user, err := t.tenancy.User(t.spoke, t.kubeconfigNamespace, t.account())
+	if err != nil {
+		return ctx, lifecycle.Stalled(addon.ReasonInvalid, "%v", err)
+	}
+	return remote.As(ctx, user), nil
 }
 
 // slowRemoval is how long a removal may wait before it is checked less often, and before force gives up on it.

@@ -71,6 +71,9 @@ func (u uninstaller) awaitTurn(ctx context.Context, removal removalPlan) error {
 		return err
 	}
 	if len(removal.Unwanted) > 0 {
+		if err := ordering.AwaitWindow(u.addOn, u.spoke, time.Now()); err != nil {
+			return err
+		}
 		if err := u.gate.AwaitStage(ctx, u.addOn, u.spoke); err != nil {
 			return err
 		}

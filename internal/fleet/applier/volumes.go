@@ -34,6 +34,7 @@ func pvcID(pvc metav1.Object) render.ID {
 func findOwnedPVCs(
 	ctx context.Context, cluster *clustercache.Cluster, owner *unstructured.Unstructured,
 ) ([]metav1.PartialObjectMetadata, error) {
+	ctx = remote.AsHub(ctx)
 	kind := owner.GroupVersionKind().GroupKind()
 	if render.StageOf(kind) != render.CustomResources && kind.Kind != "StatefulSet" {
 		return nil, nil

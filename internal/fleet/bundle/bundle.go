@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // Digest names a bundle by its content, as sha256:<hex>.
@@ -49,6 +50,9 @@ func Parse(files []document.File, unknown document.Unknown) (*Bundle, error) {
 		dropAssignedFields(doc.Unstructured)
 		DropServerFields(doc.Unstructured)
 		objects[i] = doc.Object
+		if doc.Decrypted != "" {
+			objects[i][sops.DecryptedField] = doc.Decrypted
+		}
 	}
 	return pack(objects)
 }
@@ -110,9 +114,15 @@ func (b *Bundle) Objects() ([]*unstructured.Unstructured, error) {
 		if err := object.UnmarshalJSON(line); err != nil {
 			return nil, err
 		}
+		delete(object.Object, sops.DecryptedField)
 		objects = append(objects, object)
 	}
 	return objects, nil
+}
+
+// HasDecrypted reports whether a bundle's Text has a Secret that was encrypted with SOPS.
+func HasDecrypted(text []byte) bool {
+	return bytes.Contains(text, []byte(`"`+sops.DecryptedField+`":`))
 }
 
 // Text returns the objects as they are stored.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // ReadPath makes a bundle of a chart's folder or archive. A version, if given, has to be the chart's.
@@ -51,9 +52,12 @@ func (p *pool) read(ctx context.Context, name string, task readTask) (*bundle.Bu
 func (t *readTask) run() ([]document.File, error) {
 	var loaded *helm.Chart
 	var err error
-	if t.Path != "" {
+	switch {
+	case t.Path != "":
 		loaded, err = loader.Load(t.Path)
-	} else {
+	case len(t.Files) > 0:
+		loaded, err = load(t.Files)
+	default:
 		loaded, err = loader.LoadArchive(bytes.NewReader(t.Archive))
 	}
 	if err != nil {
@@ -74,6 +78,9 @@ func filesOf(loaded *helm.Chart, version string) ([]document.File, error) {
 	if loaded.Metadata.Type == "library" {
 		return nil, errors.New("it is a library chart, which cannot be installed")
 	}
+	if err := checkNotEncrypted(loaded); err != nil {
+		return nil, err
+	}
 	for _, needed := range loaded.Metadata.Dependencies {
 		isNeeded := func(subchart *helm.Chart) bool { return subchart.Name() == needed.Name }
 		if !slices.ContainsFunc(loaded.Dependencies(), isNeeded) {
@@ -87,6 +94,20 @@ func filesOf(loaded *helm.Chart, version string) ([]document.File, error) {
 	}
 	return files, nil
 }
+
+func checkNotEncrypted(loaded *helm.Chart) error {
+	if sops.IsEncrypted(loaded.Values) {
+		return fmt.Errorf("%s/values.yaml %w", loaded.ChartFullPath(), errEncrypted)
+	}
+	for _, subchart := range loaded.Dependencies() {
+		if err := checkNotEncrypted(subchart); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errEncrypted = errors.New("is encrypted with SOPS; in a chart, give encrypted values under helm.valuesFiles")
 
 // load returns a fresh chart, since rendering changes it.
 func load(files []document.File) (*helm.Chart, error) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // finish adds the objects in a chart's rendered templates, and returns all objects, each as JSON.
@@ -87,6 +88,9 @@ func (o *output) addFile(name, text string) error {
 		}
 		if len(fields) == 0 {
 			continue
+		}
+		if sops.IsEncrypted(fields) {
+			return fmt.Errorf("%s %w", name, errEncrypted)
 		}
 		if err := o.addObject(&unstructured.Unstructured{Object: fields}); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

@@ -19,6 +19,7 @@ type toWorker struct {
 type readTask struct {
 	Path    string
 	Archive []byte
+	Files   []document.File
 	Version string
 }
 

@@ -88,6 +88,7 @@ func TestUnsupportedChartsAreRefusedWithAReason(t *testing.T) {
 			"ConfigMap undo is a pre-rollback hook",
 		},
 		{template, "{apiVersion: v1, kind: Pod, metadata: {generateName: a-}}", "generateName is not supported"},
+		{template, configMap("login") + "sops: {mac: 'ENC[AES256_GCM,data:]'}", "a.yaml is encrypted with SOPS"},
 		{template, configMap("2024"), "ConfigMap: metadata.name must be a string"},
 		{template, "{apiVersion: v1, kind: List, items: {kind: Secret}}", "the items of a List must be a list"},
 		{template, configMap(`{{ getHostByName "localhost" }}`), "getHostByName"},

@@ -52,6 +52,7 @@ func (i *Inventories) Lookup(ctx context.Context, owner objectmeta.Owner) (Objec
 func (i *Inventories) Write(
 	ctx context.Context, owner objectmeta.Owner, writer types.UID, content *inventory.Inventory,
 ) error {
+	ctx = remote.AsHub(ctx)
 	secret, err := content.ToSecret(owner, writer)
 	if err != nil {
 		return err
@@ -127,6 +128,7 @@ func (i *Inventories) deleteFallbackNamespace(ctx context.Context, owner objectm
 
 // deleteSecret deletes the fallback namespace before its last Secret, so that a crash in between leaves neither.
 func (i *Inventories) deleteSecret(ctx context.Context, addOn string) error {
+	ctx = remote.AsHub(ctx)
 	id := i.SecretID(addOn)
 	if id.Namespace != metav1.NamespaceSystem {
 		i.fallback.Lock()
@@ -141,6 +143,7 @@ func (i *Inventories) deleteSecret(ctx context.Context, addOn string) error {
 
 // listSecrets returns the spoke's inventory Secrets, those in kube-system first. It leaves out copies of them.
 func (i *Inventories) listSecrets(ctx context.Context) ([]unstructured.Unstructured, error) {
+	ctx = remote.AsHub(ctx)
 	options := metav1.ListOptions{LabelSelector: i.cluster.Selector() + "," + inventory.Label}
 	list, err := i.cluster.Client(Secrets, metav1.NamespaceAll).List(ctx, options)
 	if err != nil {

@@ -90,6 +90,7 @@ func (r Reconciler) HowToStop() string {
 
 // IsActive reports whether this cluster has a reconciler, and that is not suspended.
 func (c *Cluster) IsActive(ctx context.Context, reconciler Reconciler) (bool, error) {
+	ctx = remote.AsHub(ctx)
 	resource, err := c.AnyResource(ctx, reconciler.Kind)
 	if errors.Is(err, remote.ErrNotServed) {
 		return false, nil

@@ -121,6 +121,7 @@ func (c *Cluster) DryRunApply(
 // Lookup reads an object's metadata past the cache, and so also finds an object without this spoke's owner labels.
 // An id with no name lists all objects of the kind in the namespace.
 func (c *Cluster) Lookup(ctx context.Context, resource remote.Resource, id render.ID) (map[render.ID]Object, error) {
+	ctx = remote.AsHub(ctx)
 	objects := c.Metadata.Resource(resource.GroupVersionResource).Namespace(id.Namespace)
 	found := map[render.ID]Object{}
 	if id.Name != "" {

@@ -83,6 +83,7 @@ func (w *Watcher) Clear(groupKind schema.GroupKind) {
 
 // Watch lists a kind and starts to watch it, unless it is being watched already.
 func (w *Watcher) Watch(ctx context.Context, resource remote.Resource) error {
+	ctx = remote.AsHub(ctx)
 	groupKind := schema.GroupKind{Group: resource.Group, Kind: resource.Kind}
 	kind := w.addKind(groupKind)
 	kind.starting.Lock()

@@ -10,6 +10,7 @@ import (
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -25,6 +26,9 @@ type ClusterInputs struct {
 	Placed []string
 	// Placeholders holds the {{NAME}} placeholders of each revision whose content is known, by template name.
 	Placeholders map[string]sets.Set[string]
+	// Rollbacks holds those that are in effect, by add-on.
+	Rollbacks map[string][]Rollback
+	Tenancy   tenancy.Policy
 }
 
 // Cluster is the desired state of one cluster. The zero Cluster has no add-ons, which suits a spoke that is leaving.
@@ -72,6 +76,8 @@ type AddOn struct {
 	HubNamespace string
 	// HasRollout is true if a rollout decides when the cluster gets a revision.
 	HasRollout bool
+	// Rollback is set if Assignment is that of an earlier revision.
+	Rollback Held
 	// Variant is the Key of the variant that the cluster gets.
 	Variant string
 	// Blocked is set if the add-on must stay as it is, and says why.
@@ -93,6 +99,7 @@ func ForCluster(in ClusterInputs) Cluster {
 
 	// An invalid Spoke blocks everything. Otherwise a misspelt name would uninstall the add-on that was meant.
 	invalid := slices.Concat(
+		in.Tenancy.CheckSpoke(in.Spoke),
 		addon.CheckSpoke(in.Spoke.Spec.SpokeCluster, spec),
 		addon.CheckSpokeSettings(in.Spoke.Spec, in.Hub.Status.Delivery, spec),
 		definitions.CheckEntries(in.Spoke.Spec.AddOns, spec),
@@ -119,6 +126,11 @@ func ForCluster(in ClusterInputs) Cluster {
 		addOn.Listed = i < len(in.Spoke.Spec.AddOns)
 		if addOn.Blocked == nil {
 			addOn.Blocked = cluster.checkAddOn(in, addOn, i, entries)
+		}
+		addOn.holdBack(in.Spoke.Name, in.Rollbacks[addOn.Name])
+		if _, err := in.Tenancy.User(in.Spoke, "", tenancy.Account(in.Hub, addOn.Name, "")); err != nil {
+			cluster.refuseInHub(addon.FieldError{Field: "spec.serviceAccountName", Message: err.Error()})
+			addOn.Blocked = lifecycle.Stalled(addon.ReasonInvalid, "%v", err)
 		}
 		cluster.AddOns = append(cluster.AddOns, addOn)
 	}
@@ -187,10 +199,10 @@ func (c *Cluster) checkAddOn(in ClusterInputs, addOn AddOn, index int, entries [
 	}
 
 	base, _ := addon.Revision(in.Hub.Status.AddOns, addOn.Definition)
-	if base.Default && addon.IsUploaded(addOn.Entry) {
+	if problem := manifestsProblem(in, addOn.Entry, base); problem != "" {
 		refusal := addon.FieldErrors{{
 			Field:   field.NewPath("spec", "addOns").Index(index).Child("manifests").String(),
-			Message: "cannot be local for a default add-on; give the text or a URL, or define the add-on in the fleet",
+			Message: problem,
 		}}
 		c.refuseInSpoke(refusal...)
 		return refusal.Stall()
@@ -201,6 +213,18 @@ func (c *Cluster) checkAddOn(in ClusterInputs, addOn AddOn, index int, entries [
 	}
 
 	return c.checkVariables(in, addOn, index)
+}
+
+// manifestsProblem says why an entry may not replace the manifests of a default add-on, or returns "".
+func manifestsProblem(in ClusterInputs, entry fleetv1.SpokeAddOn, base fleetv1.AddOnRevision) string {
+	isDefault := base.Default || addon.HubOf(in.Spoke) == addon.DefaultHub
+	switch {
+	case isDefault && entry.Manifests != "" && !in.Tenancy.MayReplaceManifests(in.Spoke, addon.DefaultHub.Namespace):
+		return "cannot be given by a team for a default add-on; define an add-on of your own"
+	case base.Default && addon.IsUploaded(entry):
+		return "cannot be local for a default add-on; give the text or a URL, or define the add-on in the fleet"
+	}
+	return ""
 }
 
 func (c *Cluster) refuseInHub(errs ...addon.FieldError) {

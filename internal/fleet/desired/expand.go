@@ -103,10 +103,12 @@ func (e *Expansion) addFleet(fleets Fleets, fleetKey Key) {
 	hub.Spec = HubSpecOf(fleet)
 	hub.DeletionTimestamp = fleet.DeletionTimestamp
 
-	for i, member := range Members(fleet, fleets.Candidates[fleetKey.Namespace]) {
-		key := Key{Namespace: fleetKey.Namespace, Name: member.Name}
+	members := Members(fleet, fleets.Candidates[fleetKey.Namespace])
+	names := SpokeNames(fleets, fleet, members)
+	for i, member := range members {
+		key := Key{Namespace: fleetKey.Namespace, Name: names[member.Name]}
 		if e.Spokes[key] != nil {
-			e.refuseSpokeName(fleet, i, e.originOfSpoke(key), member.Name)
+			e.refuseSpokeName(fleet, i, e.originOfSpoke(key), key.Name)
 			continue
 		}
 
@@ -115,7 +117,7 @@ func (e *Expansion) addFleet(fleets Fleets, fleetKey Key) {
 		if existing != nil && existing.DeletionTimestamp == nil && fleetOf(existing) == fleetKey {
 			spoke = existing.DeepCopy()
 		}
-		spoke.Spec = SpokeSpecOf(fleet, member)
+		spoke.Spec = SpokeSpecOf(fleet, member, key.Name)
 		e.Spokes[key] = spoke
 		e.Origins[key] = fleetKey
 	}

@@ -81,10 +81,14 @@ func HubSpecOf(fleet *fleetv1alpha1.FleetConfig) fleetv1.HubSpec {
 	}
 }
 
-// SpokeSpecOf returns the spec of the Spoke for one of a fleet's members.
-func SpokeSpecOf(fleet *fleetv1alpha1.FleetConfig, entry fleetv1alpha1.FleetSpoke) fleetv1.SpokeSpec {
-	return fleetv1.SpokeSpec{
+// SpokeSpecOf returns the spec of the Spoke with some name, for one of a fleet's members.
+func SpokeSpecOf(fleet *fleetv1alpha1.FleetConfig, entry fleetv1alpha1.FleetSpoke, name string) fleetv1.SpokeSpec {
+	spec := fleetv1.SpokeSpec{
 		HubRef:       fleetv1.HubReference{LocalReference: fleetv1.LocalReference{Name: fleet.Name}},
 		SpokeCluster: *entry.SpokeCluster.DeepCopy(),
 	}
+	if name != entry.Name {
+		spec.ClusterName = entry.Name
+	}
+	return spec
 }

@@ -13,7 +13,7 @@ import (
 func stageOf(settings fleetv1.Rollout, clusterLabels map[string]string) addon.Stage {
 	for i, stage := range settings.Stages {
 		if stage.ClusterSelector == nil || Selects(stage.ClusterSelector, clusterLabels) {
-			return addon.Stage{Index: i, MaxConcurrent: stage.MaxConcurrent, Soak: stage.Soak}
+			return addon.Stage{Index: i, MaxConcurrent: stage.MaxConcurrent, Soak: stage.Soak, Windows: stage.Windows}
 		}
 	}
 	return addon.Stage{Index: len(settings.Stages)}

@@ -25,7 +25,8 @@ func AssessSpoke(spoke *fleetv1.Spoke, hub *fleetv1.Hub, clusterLabels Labels) l
 	}
 
 	// A pending approval can be outdated too: somebody may have undone the change that caused the deletion.
-	settled := outcome.State == lifecycle.StateReady || awaitsApproval || outcome.Reason == addon.ReasonRolloutStopped
+	isHeld := awaitsApproval || outcome.Reason == addon.ReasonRolloutStopped || addon.IsLongWait(outcome.Reason)
+	settled := outcome.State == lifecycle.StateReady || isHeld
 	if hub != nil && settled && statusIsOutdated(spoke, hub, clusterLabels) {
 		return lifecycle.Outdated(spoke.Status.Conditions)
 	}

@@ -10,13 +10,24 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // ErrInvalid does not quote the text, which may be a secret.
 var ErrInvalid = errors.New("is not a YAML mapping of values")
 
+var errEncrypted = errors.New("is encrypted with SOPS; give its path under valuesFiles, which decrypts it")
+
 // Parse reads a values file. Its documents are merged, and its nulls are kept.
 func Parse(text []byte) (map[string]any, error) {
+	values, err := parse(text)
+	if sops.IsEncrypted(values) {
+		return nil, errEncrypted
+	}
+	return values, err
+}
+
+func parse(text []byte) (map[string]any, error) {
 	// JSON may hold characters that YAML refuses.
 	var values map[string]any
 	err := json.Unmarshal(text, &values)

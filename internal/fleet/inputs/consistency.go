@@ -63,7 +63,7 @@ func (l Loader) hubOf(ctx context.Context, spoke *fleetv1.Spoke) (*fleetv1.Hub, 
 		return nil, nil, err
 	}
 	if fleet != nil && lifecycle.OwnedBy(spoke, fleet) {
-		member := desired.MemberNamed(fleet, spoke.Name)
+		member := desired.MemberNamed(fleet, addon.ClusterName(spoke))
 		if !equality.Semantic.DeepEqual(&member.SpokeCluster, &spoke.Spec.SpokeCluster) {
 			return nil, nil, errIncomplete
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -31,6 +32,7 @@ type Loader struct {
 	Live          client.Reader
 	Library       *revision.Library
 	HasClusterAPI bool
+	Tenancy       tenancy.Policy
 }
 
 // Cluster is a cluster's desired state, with the inputs that it was computed from.
@@ -46,6 +48,9 @@ type Cluster struct {
 
 // Load returns a Spoke's desired state. It returns an error until a change has reached both the Spoke and its Hub.
 func (l Loader) Load(ctx context.Context, spoke *fleetv1.Spoke) (Cluster, error) {
+	if err := l.Tenancy.CheckSpoke(spoke).Stall(); err != nil {
+		return Cluster{}, err
+	}
 	hub, fleet, err := l.hubOf(ctx, spoke)
 	if err != nil {
 		return Cluster{}, err
@@ -73,12 +78,18 @@ func (l Loader) Compute(
 	if err != nil {
 		return desired.Cluster{}, err
 	}
+	rollbacks, err := l.rollbacks(ctx, hub)
+	if err != nil {
+		return desired.Cluster{}, err
+	}
 	return desired.ForCluster(desired.ClusterInputs{
 		Hub:          hub,
 		Spoke:        spoke,
 		Labels:       labels,
 		Placed:       placed,
 		Placeholders: placeholders,
+		Rollbacks:    rollbacks,
+		Tenancy:      l.Tenancy,
 	}), nil
 }
 
@@ -160,6 +171,9 @@ func (l Loader) Labels(ctx context.Context, from client.Reader, spoke *fleetv1.S
 	err := from.Get(ctx, location.Secret, &secret, client.UnsafeDisableDeepCopy)
 	if client.IgnoreNotFound(err) != nil {
 		return desired.Labels{}, err
+	}
+	if lifecycle.Exists(&secret) && l.Tenancy.CheckKubeconfig(spoke.Namespace, &secret) != nil {
+		return desired.Labels{Values: spoke.Status.ClusterLabels, Unknown: true}, nil
 	}
 	if secret.Labels[objectmeta.Imported] != "" {
 		return desired.Labels{Values: objectmeta.UserLabels(&secret)}, nil

@@ -37,6 +37,8 @@ type Inventory struct {
 	Entries         Entries                      `json:"entries"`
 	// Policy is the add-on's own deletionPolicy, which is still needed after the add-on has left the Hub's spec.
 	Policy fleetv1.DeletionPolicy `json:"deletionPolicy,omitempty"`
+	// Account is the ServiceAccount as which the add-on was applied, and as which it is removed.
+	Account fleetv1.ServiceAccountName `json:"serviceAccountName,omitempty"`
 	// Grant holds the approved deletions of a removal that is under way.
 	Grant plan.Grant `json:"approved,omitzero"`
 	// RepeatDryRun is true while the dry run of Revision has only passed on the assumption that its hooks or its own
@@ -96,6 +98,7 @@ type Intent struct {
 	Namespace      string
 	ClusterVersion string
 	Policy         fleetv1.DeletionPolicy
+	Account        fleetv1.ServiceAccountName
 	Release        release.State
 	Entries        Entries
 }
@@ -133,6 +136,7 @@ func (i *Inventory) Begin(intent Intent) {
 	i.Hub = intent.Hub
 	i.Namespace = intent.Namespace
 	i.Policy = intent.Policy
+	i.Account = intent.Account
 	i.Orphaned = false
 	i.Uninstalling = false
 }

@@ -1,6 +1,7 @@
 package ordering
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/clustercache"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
+	"github.com/slipway-fleet/slipway/internal/fleet/window"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -45,6 +47,18 @@ func (g Gate) AwaitStage(ctx context.Context, addOn *managedAddOn, spoke *fleetv
 	}
 	return lifecycle.Waiting("RollingOut", "waiting for its turn: it is removed from %s first", blocker).
 		CheckAfter(stageRecheck)
+}
+
+// AwaitWindow returns nil while the windows of the spoke and of the add-on's stage allow an uninstall. The deletion of
+// a whole fleet does not wait.
+func AwaitWindow(addOn *managedAddOn, spoke *fleetv1.Spoke, now time.Time) error {
+	stage := cmp.Or(addon.RemovalOf(addOn).Stage, &addon.Stage{})
+	wait := window.For(now, stage.Windows, spoke.Spec.Windows)
+	if !wait.Closed || objectmeta.ApprovesAll(spoke) || objectmeta.Forced(addOn) {
+		return nil
+	}
+	return lifecycle.Waiting(addon.ReasonWindowClosed, "waiting to be removed in %s", wait).
+		CheckAfter(wait.Recheck(now))
 }
 
 // firstBlocker names a cluster from which the add-on has to be removed first, or returns "".

@@ -43,6 +43,9 @@ func (c *connection) state() State {
 
 	state := c.probed
 	state.ExpectsNodes = state.Phase == Reachable && c.target.ExpectsNodes
+	if state.Phase == Reachable {
+		state.KubeconfigNamespace = c.target.KubeconfigNamespace
+	}
 	return state
 }
 
@@ -83,7 +86,7 @@ func (c *connection) run(ctx context.Context, route Route, config *rest.Config, 
 	}
 	// This comes after newProber, so that a failed probe does not trigger the next one at once.
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return alertingTransport{next: next, alert: c.probeSoon}
+		return alertingTransport{next: impersonatingTransport{next: next}, alert: c.probeSoon}
 	})
 
 	var last State

@@ -39,8 +39,9 @@ type State struct {
 	ID       string
 	Version  string
 	HasNodes bool
-	// ExpectsNodes is that of the Target.
-	ExpectsNodes bool
+	// ExpectsNodes and KubeconfigNamespace are those of the Target.
+	ExpectsNodes        bool
+	KubeconfigNamespace string
 }
 
 // RunsPods reports whether it makes sense to wait for a pod on the cluster.
@@ -51,6 +52,8 @@ type Target struct {
 	Config *rest.Config
 	// Fingerprint changes when Config does.
 	Fingerprint string
+	// KubeconfigNamespace is the namespace of the Secret from which Config comes.
+	KubeconfigNamespace string
 	// WantID, if set, is the ID of the only cluster that Config may lead to.
 	WantID string
 	// ExpectsNodes is true if the cluster will get nodes while it has none, as one that scales from zero does.

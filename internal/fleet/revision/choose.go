@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"encoding/json"
+
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
@@ -24,8 +26,11 @@ type Choice struct {
 // Choose completes a cluster's assignment for a template by reading the cluster's own values. It leaves out variables
 // that the revision does not use, so that changing a variable affects only the add-ons that use it.
 func (l *Library) Choose(ctx context.Context, wanted desired.AddOn, template string) (Choice, error) {
-	own, err := l.ownValues(ctx, wanted, template)
+	own, err := l.ownOrStoredValues(ctx, wanted, template)
 	if err != nil {
+		return Choice{}, err
+	}
+	if err := l.checkDecrypted(ctx, wanted, template); err != nil {
 		return Choice{}, err
 	}
 	if wanted.Assignment.Agent && (own.HasSecret() || addon.DefinitionLayer(wanted.Definition).UsesSecret()) {
@@ -36,6 +41,29 @@ func (l *Library) Choose(ctx context.Context, wanted desired.AddOn, template str
 	choice.Template = template
 	choice.Values = own.Digest()
 	return choice, nil
+}
+
+// checkDecrypted refuses to hand decrypted Secrets to an agent, which reads them from objects that are not Secrets.
+func (l *Library) checkDecrypted(ctx context.Context, wanted desired.AddOn, template string) error {
+	if !wanted.Assignment.Agent {
+		return nil
+	}
+	stored, err := l.summaryOf(ctx, template)
+	if err == nil && stored.decrypted {
+		return lifecycle.Stalled(addon.ReasonInvalid, "a Secret that is encrypted with SOPS %s",
+			addon.SecretNeedsDirect)
+	}
+	return err
+}
+
+// ownOrStoredValues returns the values that a cluster had at the revision that it is rolled back to, if any.
+func (l *Library) ownOrStoredValues(ctx context.Context, wanted desired.AddOn, template string) (Values, error) {
+	if wanted.Rollback.Values == nil {
+		return l.ownValues(ctx, wanted, template)
+	}
+	var stored Values
+	err := json.Unmarshal(wanted.Rollback.Values, &stored)
+	return stored, err
 }
 
 // ownValues reads what the overrides, the entry and the spoke add to a revision.

@@ -17,6 +17,7 @@ import (
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
+	"github.com/slipway-fleet/slipway/internal/fleet/history"
 	"github.com/slipway-fleet/slipway/internal/fleet/variables"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
@@ -47,6 +48,10 @@ type summary struct {
 	placeholders sets.Set[string]
 	// version is the version to show.
 	version string
+	// Hub is the Hub that has stored the revision. It is zero for one that is not stored yet.
+	Hub client.ObjectKey
+	// decrypted is true if the bundle has a Secret that was encrypted with SOPS.
+	decrypted bool
 }
 
 func newContent(b *bundle.Bundle, values Values, stored fleetv1.AddOnRevision) (Content, error) {
@@ -58,6 +63,7 @@ func newContent(b *bundle.Bundle, values Values, stored fleetv1.AddOnRevision) (
 	content := Content{Bundle: b, Values: values, Chart: bundle.IsChart(text)}
 	content.Heavy = content.Chart || len(text) > heavyBytes
 	content.summary = summary{placeholders: values.placeholders(), version: stored.Version}
+	content.decrypted = bundle.HasDecrypted(text)
 
 	// Variables are replaced only in a chart's values, never in its templates.
 	if !content.Chart {
@@ -101,6 +107,8 @@ func (c Content) HasValues(literals []string) bool {
 
 // Library reads revisions and values from a hub, and caches them.
 type Library struct {
+	Snapshots history.Snapshots
+
 	cache client.Reader
 	live  client.Reader
 
@@ -117,6 +125,7 @@ type Library struct {
 // NewLibrary returns an empty Library. Of ConfigMaps, the cache needs to hold only the metadata.
 func NewLibrary(cache, live client.Reader) *Library {
 	return &Library{
+		Snapshots: history.NewSnapshots(),
 		cache:     cache,
 		live:      live,
 		revisions: lru.New(revisionCacheSize),
@@ -140,6 +149,18 @@ func (l *Library) Placeholders(ctx context.Context, template string) (sets.Set[s
 func (l *Library) Version(ctx context.Context, template string) (string, error) {
 	known, err := l.summaryOf(ctx, template)
 	return known.version, err
+}
+
+// HubOf names the Hub that has stored a revision.
+func (l *Library) HubOf(ctx context.Context, template string) (client.ObjectKey, error) {
+	known, err := l.summaryOf(ctx, template)
+	return known.Hub, err
+}
+
+// Forget drops what is cached of a template that has been deleted. Another Hub may store one of the same name.
+func (l *Library) Forget(template string) {
+	l.revisions.Remove(template)
+	l.summaries.Remove(template)
 }
 
 func (l *Library) summaryOf(ctx context.Context, template string) (summary, error) {
@@ -201,7 +222,9 @@ func (l *Library) readRevision(ctx context.Context, name string) (Content, error
 	if err != nil {
 		return Content{}, err
 	}
-	return newContent(stored, values, addon.RevisionOf(&template))
+	content, err := newContent(stored, values, addon.RevisionOf(&template))
+	content.Hub = objectmeta.OwnerOf(&template).Key()
+	return content, err
 }
 
 // Assigned returns the content of a ManagedClusterAddOn's assigned revision, with the cluster's own values merged in.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,7 +23,7 @@ import (
 type Resolver struct {
 	*Library
 	Namespace string
-	// Fetch returns the latest result of fetching a URL or an OCI reference.
+	// Fetch returns the latest result of fetching a URL, an OCI reference or a path in Git.
 	Fetch func(source.Request) source.Result
 	// Uploads are the bundles that are about to be stored.
 	Uploads map[bundle.Digest]*bundle.Bundle
@@ -36,6 +35,8 @@ type Found struct {
 	// Parsed is set if the bundle may still have to be stored.
 	Parsed *bundle.Bundle
 	Values Values
+	// Origin is the commit from which Parsed was read, if any.
+	Origin source.Origin
 	// Outage is set if the source could not be fetched again, and says why. The revision is then the last one fetched.
 	Outage error
 	// Refresh is the time until the source is fetched again.
@@ -102,16 +103,20 @@ func (r Resolver) readSource(
 		return Found{}, err
 	}
 
-	kind, location := source.Classify(manifests.Text)
+	kind, location := manifests.Classify()
 	request := addon.RequestFor(definition, location)
 	var found Found
-	found.Source = fmt.Sprintf("%.8x", sha256.Sum256([]byte(request.Digest+location+request.ChartVersion)))
+	identity := request.Digest + location + request.ChartVersion
+	if kind == source.Git {
+		identity += "\n" + request.Git.Ref + "\n" + request.Git.Path
+	}
+	found.Source = fmt.Sprintf("%.8x", sha256.Sum256([]byte(identity)))
 	if found.Source == previous.Source && r.isStored(ctx, previous) {
 		found.Bundle = previous.Bundle
 	}
 
 	switch {
-	case kind == source.URL, kind == source.OCI:
+	case kind == source.URL, kind == source.OCI, kind == source.Git:
 		return r.fetch(ctx, definition, request, found)
 	case found.Bundle != "":
 		return found, nil
@@ -160,13 +165,14 @@ func (r Resolver) configMap(ctx context.Context, name string) (map[string]string
 	return addon.ConfigMapData(&configMap), nil
 }
 
-// fetch completes found with a bundle from a URL or a registry. On entry, found.Bundle is the bundle that the same
+// fetch completes found with a bundle from a remote source. On entry, found.Bundle is the bundle that the same
 // source gave before, if any.
 func (r Resolver) fetch(
 	ctx context.Context, definition fleetv1.AddOn, request source.Request, found Found,
 ) (Found, error) {
 	versionStated := definition.Version != "" || request.ChartVersion != ""
-	immutable := request.Pinned() || (versionStated && !definition.Overwrite)
+	// A branch is meant to move, so it is followed, and a change under a stated version is reported.
+	immutable := request.Pinned() || (versionStated && !definition.Overwrite && !request.Git.Wanted)
 	if found.Bundle != "" && immutable {
 		return found, nil
 	}
@@ -177,9 +183,13 @@ func (r Resolver) fetch(
 	case result.Bundle != nil:
 		found.Bundle = string(result.Bundle.Digest)
 		found.Parsed = result.Bundle
+		found.Origin = result.Origin
 		return found, nil
 	case result.Err == nil && (found.Bundle == "" || result.Requested):
 		return found, lifecycle.Waiting("Fetching", "fetching %s", source.Redact(request.Location))
+	case result.Err != nil && result.Origin.Commit != "":
+		// The commit is broken. The stored revision stays in use, and nothing may call that ready.
+		return found, lifecycle.Stalled("BadSource", "%v", result.Err).CheckAfter(result.Next)
 	case found.Bundle != "":
 		found.Outage = result.Err
 		return found, nil
@@ -195,30 +205,9 @@ func (r Resolver) fetch(
 func (r Resolver) fetchWithCredentials(
 	ctx context.Context, definition fleetv1.AddOn, request source.Request,
 ) source.Result {
-	if definition.SecretRef != nil {
-		credentials, err := r.credentials(ctx, definition.SecretRef.Name, request.Location)
-		if err != nil {
-			return source.Result{Err: err}
-		}
-		request.Credentials = credentials
+	request, err := WithSecrets(ctx, r.cache, r.Namespace, request, definition.SecretRef, definition.Decryption)
+	if err != nil {
+		return source.Result{Err: err}
 	}
 	return r.Fetch(request)
-}
-
-func (r Resolver) credentials(ctx context.Context, secretName, location string) (source.Credentials, error) {
-	var secret corev1.Secret
-	err := r.cache.Get(ctx, client.ObjectKey{Namespace: r.Namespace, Name: secretName}, &secret)
-	if apierrors.IsNotFound(err) {
-		return source.Credentials{}, lifecycle.Stalled("NoCredentials",
-			"Secret %s/%s, which secretRef names, does not exist; create it", r.Namespace, secretName)
-	}
-	if err != nil {
-		return source.Credentials{}, err
-	}
-
-	credentials, err := source.CredentialsFor(location, secret.Data)
-	if err != nil {
-		return credentials, lifecycle.Stalled("BadCredentials", "Secret %s cannot be used: %v", secret.Name, err)
-	}
-	return credentials, nil
 }

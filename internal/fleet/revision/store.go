@@ -89,6 +89,12 @@ func storeValues(
 	return err
 }
 
+// OwnValues returns the stored form of a cluster's own values for its assigned revision.
+func (l *Library) OwnValues(ctx context.Context, addOn *addonv1alpha1.ManagedClusterAddOn) (json.RawMessage, error) {
+	values, err := loadValues(ctx, l.cache, clusterSecretKey(addOn), addon.AssignmentOf(addOn).Values)
+	return values.encode(), err
+}
+
 func loadValues(ctx context.Context, hub client.Reader, key client.ObjectKey, digest string) (Values, error) {
 	if digest == "" {
 		return Values{}, nil

@@ -6,6 +6,8 @@
 // later, but a stage in which no cluster has run the revision passes only if it is optional. After the last stage, the
 // revision is promoted: it becomes each cluster's last good revision.
 //
+// A stage may also wait for a manual approval of its revision, and a cluster for its maintenance windows.
+//
 // The revision fails if it stalls on a cluster, or is not healthy there within the timeout. The rollout then halts, or
 // rolls the updated clusters back. It starts again when the add-on changes or somebody asks for a retry.
 //

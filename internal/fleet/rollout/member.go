@@ -3,6 +3,7 @@ package rollout
 import (
 	"fmt"
 
+	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
@@ -26,6 +27,13 @@ type Member struct {
 	Overrides []int
 	// ReadsLabels is true if the cluster's definition has a variable that reads a label.
 	ReadsLabels bool
+	// Windows are those of the spoke.
+	Windows fleetv1.Windows
+	// RolledBack is true if a manual rollback holds the cluster, which is then unavailable.
+	RolledBack bool
+	// Installed is true if the cluster runs the wanted revision already, from an earlier home. Assigning that changes
+	// nothing, and so needs no approval and no window.
+	Installed bool
 
 	// Enabled is true once the cluster has a ManagedClusterAddOn. The rest of this group is read from that object.
 	Enabled  bool

@@ -5,17 +5,35 @@ import (
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/window"
 )
 
 // admitNewClusters lets each cluster that has no revision yet install one that has passed a rollout. If there is no
 // such revision, the cluster waits for its stage.
 func (s *step) admitNewClusters() {
 	for _, m := range filter(s.in.Members, needsFirstRevision) {
-		template := initialTemplate(m, s.in.Members)
-		if template != "" && !overridesAreChanging(m, s.in.Members) {
+		template := initialTemplate(m, s.precedentsFor(m))
+		if template != "" && !s.awaitsWindow(m) && !overridesAreChanging(m, s.in.Members) {
 			s.admit(m, fleetv1.AdmitInstall, template)
 		}
 	}
+}
+
+// precedentsFor returns the clusters whose last good revisions a new cluster may get. If its stage needs an approval,
+// those are only the stage's own, since nobody has approved any other revision for it.
+func (s *step) precedentsFor(m Member) []Member {
+	if m.Stage >= len(s.in.Spec.Stages) || s.in.Spec.Stages[m.Stage].Approval != fleetv1.ApprovalManual {
+		return s.in.Members
+	}
+	return filter(s.in.Members, func(other Member) bool { return other.Stage == m.Stage })
+}
+
+func (s *step) awaitsWindow(m Member) bool {
+	var ofStage fleetv1.Windows
+	if m.Stage < len(s.in.Spec.Stages) {
+		ofStage = s.in.Spec.Stages[m.Stage].Windows
+	}
+	return !m.Installed && window.For(s.in.Now, ofStage, m.Windows).Closed
 }
 
 func needsFirstRevision(m Member) bool {

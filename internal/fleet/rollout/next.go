@@ -22,10 +22,14 @@ type Timers map[string]time.Time
 
 // Input is everything that decides a rollout's next step.
 type Input struct {
+	// Name is the add-on's name.
+	Name   string
 	Spec   fleetv1.Rollout
 	Status fleetv1.AddOnRolloutStatus
 	// InputHash is the add-on's current InputHash. A failure that was recorded under another hash is cleared.
 	InputHash string
+	// Approval is the value of the ApprovalAnnotation.
+	Approval string
 	// Members is sorted by name.
 	Members []Member
 	Timers  Timers
@@ -45,6 +49,7 @@ type Result struct {
 func Next(in Input) Result {
 	s := newStep(in)
 
+	s.updateApprovals()
 	s.admitNewClusters()
 	s.updateFailure()
 	if s.out.Status.Failure != nil {
@@ -67,9 +72,14 @@ type step struct {
 func newStep(in Input) *step {
 	// A retry overwrites a member's health, which must not affect the caller's slice.
 	in.Members = slices.Clone(in.Members)
+	status := in.Status.DeepCopy()
+	status.PendingApproval = nil
+	status.NextWindow = nil
+	status.WaitsWith = ""
+	status.HeldByRollback = false
 	return &step{
 		in:       in,
-		out:      Result{Status: *in.Status.DeepCopy(), Timers: Timers{}},
+		out:      Result{Status: *status, Timers: Timers{}},
 		admitted: map[string]fleetv1.Admission{},
 	}
 }

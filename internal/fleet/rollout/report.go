@@ -87,6 +87,15 @@ func ClusterReport(rollout *fleetv1.AddOnRollout, inputHash string, cluster Clus
 		return Report{Outcome: own}
 	case Failed(rollout.Status, inputHash):
 		return reportFailure(rollout, cluster)
+	case rollout.Status.WaitsWith == inputHash && (cluster.Behind || own.State == lifecycle.StateReady):
+		reason := addon.ReasonWindowClosed
+		if rollout.Status.PendingApproval != nil {
+			reason = addon.ReasonStageApproval
+		}
+		if rollout.Status.HeldByRollback {
+			reason = addon.ReasonHeldByRollback
+		}
+		return Report{Outcome: lifecycle.Waiting(reason, "its rollout is %s", rollout.Status.Message).Outcome}
 	case cluster.Behind:
 		return waiting("waiting for its turn in the rollout")
 	case own.State == lifecycle.StateReady:

@@ -23,6 +23,9 @@ func (s *step) advance() {
 	status := &s.out.Status
 	status.Phase = fleetv1.RolloutProgressing
 	status.Stages = len(stages)
+	if s.holdForRollback(members) {
+		return
+	}
 	for i, stage := range stages {
 		status.Stage = i + 1
 		waitingFor := s.runStage(i, stage, members)
@@ -33,6 +36,23 @@ func (s *step) advance() {
 		status.Passed = max(status.Passed, i+1)
 	}
 	s.complete()
+}
+
+// holdForRollback keeps a revision that somebody has taken off some clusters from going to the others.
+func (s *step) holdForRollback(members []Member) bool {
+	rolledBack := filter(members, func(m Member) bool { return m.RolledBack })
+	behind := filter(members, isBehind)
+	if len(rolledBack) == 0 || len(behind) == 0 {
+		return false
+	}
+	status := &s.out.Status
+	status.Stage = max(status.Stage, 1)
+	status.HeldByRollback = true
+	status.WaitsWith = s.in.InputHash
+	status.Message = fmt.Sprintf("waiting to update %s while %s is rolled back; change the add-on, "+
+		"or run `slipway rollback %s --cancel`", names(behind), names(rolledBack), s.in.Name)
+	s.out.Recheck = recheckInterval
+	return true
 }
 
 // stages returns the user's stages, and an implicit last one if there are clusters that none of those selects.
@@ -60,7 +80,7 @@ func (s *step) runStage(index int, stage fleetv1.Stage, all []Member) string {
 	// First, every available cluster must get the revision and become healthy.
 	if slices.ContainsFunc(members, isBehind) || slices.ContainsFunc(members, s.isNotYetHealthy) {
 		status.Passed = min(status.Passed, index)
-		return s.updateClusters(stage, members)
+		return s.updateClusters(index, stage, members)
 	}
 
 	// Then the stage must have tested what the later stages will get.
@@ -85,12 +105,13 @@ func (s *step) isNotYetHealthy(m Member) bool {
 }
 
 // updateClusters admits as many of a stage's clusters as maxConcurrent allows, and returns what the stage waits for.
-func (s *step) updateClusters(stage fleetv1.Stage, members []Member) string {
+func (s *step) updateClusters(index int, stage fleetv1.Stage, members []Member) string {
 	s.out.Recheck = recheckInterval
 	unhealthy := filter(members, s.isNotYetHealthy)
 	behind := filter(members, isBehind)
 
 	next := filter(behind, func(m Member) bool { return m.Enabled && m.Undecided == nil && !m.Connecting })
+	next, held := s.passGate(index, stage, next)
 	if stage.MaxConcurrent > 0 {
 		// Clusters that were already admitted come first, because they may be getting the revision right now.
 		next = slices.Concat(filter(next, s.wasAdmitted), filter(next, not(s.wasAdmitted)))
@@ -111,8 +132,13 @@ func (s *step) updateClusters(stage fleetv1.Stage, members []Member) string {
 		return "waiting for a deletion on " + names(unapproved) + " to be approved"
 	case len(inProgress) > 0:
 		return "waiting for " + names(inProgress) + " to be healthy"
-	case behind[0].Undecided != nil:
-		return fmt.Sprintf("waiting for %s: %.300s", behind[0].Name, behind[0].Undecided)
+	}
+
+	if waitingFor := s.waitAt(held); waitingFor != "" {
+		return waitingFor
+	}
+	if i := slices.IndexFunc(behind, func(m Member) bool { return m.Undecided != nil }); i >= 0 {
+		return fmt.Sprintf("waiting for %s: %.300s", behind[i].Name, behind[i].Undecided)
 	}
 	return "waiting for " + names(behind) + " to join"
 }
@@ -201,7 +227,11 @@ func (s *step) complete() {
 		status.Message = "finishing"
 		return
 	}
-	status.RolloutProgress = fleetv1.RolloutProgress{Phase: fleetv1.RolloutComplete, Message: s.describeSkipped()}
+	status.RolloutProgress = fleetv1.RolloutProgress{
+		Phase:     fleetv1.RolloutComplete,
+		Message:   s.describeSkipped(),
+		Approvals: status.Approvals,
+	}
 }
 
 func (s *step) describeSkipped() string {

@@ -33,7 +33,7 @@ func TestKustomizeReadsNoRecursiveAlias(t *testing.T) {
 		for _, e := range entries {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, e.Name), []byte(e.content), 0o600))
 		}
-		_, err := source.ReadPath(dir)
+		_, err := new(source.Reader).ReadPath(dir)
 		require.ErrorContains(t, err, says)
 
 		requireRefused(t, serveFile(t, "app.tgz", archive(t, entries...)), says)

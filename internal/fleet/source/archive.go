@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // maxArchiveBytes leaves room for the headers and padding of an archive whose files are within the limit.
@@ -31,18 +32,18 @@ func isGzip(content []byte) bool { return bytes.HasPrefix(content, []byte{0x1f, 
 
 // unpack adds the manifests of a gzipped tar archive to files. If the archive has a kustomization at its root, or in
 // its only top folder, it adds the result of the build instead. Nothing is written to disk.
-func unpack(files *document.Collector, archive io.Reader) error {
+func unpack(files *document.Collector, archive io.Reader, decrypter *sops.Decrypter) error {
 	unzipped, err := gzip.NewReader(archive)
 	if err != nil {
 		return refuse("is not a gzip archive: %w", err)
 	}
-	if err := addManifests(files, unzipped); err != nil {
+	if err := addManifests(files, unzipped, decrypter); err != nil {
 		return refuse("the archive: %w", err)
 	}
 	return nil
 }
 
-func addManifests(files *document.Collector, tarball io.Reader) error {
+func addManifests(files *document.Collector, tarball io.Reader, decrypter *sops.Decrypter) error {
 	limited := &io.LimitedReader{R: tarball, N: maxArchiveBytes}
 	entries, err := readEntries(limited)
 	// Check the limit first, because reaching it looks like a truncated archive.
@@ -53,7 +54,7 @@ func addManifests(files *document.Collector, tarball io.Reader) error {
 		return err
 	}
 
-	manifests, err := manifestsAmong(entries)
+	manifests, err := manifestsAmong(entries, decrypter)
 	if err != nil {
 		return err
 	}
@@ -65,10 +66,10 @@ func addManifests(files *document.Collector, tarball io.Reader) error {
 	return nil
 }
 
-func manifestsAmong(entries []document.File) ([]document.File, error) {
+func manifestsAmong(entries []document.File, decrypter *sops.Decrypter) ([]document.File, error) {
 	rooted := withoutTopFolder(entries)
 	if slices.ContainsFunc(rooted, func(entry document.File) bool { return isKustomization(entry.Name) }) {
-		return kustomizeEntries(rooted)
+		return kustomizeEntries(rooted, decrypter)
 	}
 	if slices.ContainsFunc(rooted, func(entry document.File) bool { return entry.Name == "Chart.yaml" }) {
 		return nil, errors.New("it is a Helm chart; give it as helm.chart")
@@ -100,14 +101,14 @@ func withoutTopFolder(entries []document.File) []document.File {
 	return inside
 }
 
-func kustomizeEntries(entries []document.File) ([]document.File, error) {
+func kustomizeEntries(entries []document.File, decrypter *sops.Decrypter) ([]document.File, error) {
 	folder := filesys.MakeFsInMemory()
 	for _, entry := range entries {
 		// This refuses names with spaces and the like, which a repository has among its other files.
 		// If the build needs such a file, it fails with that name.
 		_ = folder.WriteFile("/"+entry.Name, entry.Content)
 	}
-	return kustomize(folder, "/", true)
+	return kustomize(&guardedFiles{FileSystem: folder, fetched: true, decrypter: decrypter}, "/")
 }
 
 // readEntries returns the regular files of a tar archive.

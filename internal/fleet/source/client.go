@@ -93,19 +93,23 @@ func checkDialNoLoopback(network, address string, conn syscall.RawConn) error {
 	return checkDial(network, address, conn)
 }
 
-// newClient returns an HTTP client that runs the checks in this file on every request, redirect and connection.
-func newClient(request Request) (*http.Client, error) {
-	tlsConfig, err := newTLSConfig(request.Credentials.CA)
+func newDialer(noLoopback bool) *net.Dialer {
+	dialer := &net.Dialer{Timeout: 30 * time.Second, Control: checkDial}
+	if noLoopback {
+		dialer.Control = checkDialNoLoopback
+	}
+	return dialer
+}
+
+// NewClient returns an HTTP client that runs the checks in this file on every request, redirect and connection.
+// It trusts ca in addition to the system's CAs.
+func NewClient(ca []byte, noLoopback bool) (*http.Client, error) {
+	tlsConfig, err := newTLSConfig(ca)
 	if err != nil {
 		return nil, err
 	}
-	dialer := &net.Dialer{Timeout: 30 * time.Second, Control: checkDial}
-	if request.NoLoopback {
-		dialer.Control = checkDialNoLoopback
-	}
-
 	transport := &http.Transport{
-		DialContext:           dialer.DialContext,
+		DialContext:           newDialer(noLoopback).DialContext,
 		Proxy:                 checkAndFindProxy,
 		TLSClientConfig:       tlsConfig,
 		ResponseHeaderTimeout: 30 * time.Second,

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"oras.land/oras-go/v2/registry/remote/credentials"
+
+	"github.com/slipway-fleet/slipway/internal/fleet/git"
 )
 
 // Credentials give access to a private source.
@@ -18,18 +21,58 @@ type Credentials struct {
 	Token    string
 	// CA holds PEM certificates that are trusted in addition to the system's.
 	CA []byte
+
+	// BearerToken, Identity and KnownHosts are only for Git.
+	BearerToken, Identity, KnownHosts string
+}
+
+// GitCredentials reads the credentials for a repository from a Secret's data.
+func GitCredentials(data map[string][]byte) (Credentials, error) {
+	found := loginIn(data)
+	found.BearerToken = textOf(data["bearerToken"])
+	found.Identity = string(data["identity"])
+	found.KnownHosts = string(data["known_hosts"])
+	switch {
+	case found.Identity != "":
+	case found.Username != "" && found.Password+found.Token == "", found.Username == "" && found.Password != "":
+		return found, errors.New("it needs both username and password")
+	case found.Username+found.Token+found.BearerToken == "" && len(found.CA) == 0:
+		return found, errors.New("it has none of the keys username and password, token, bearerToken, " +
+			"identity and ca.crt")
+	}
+	return found, nil
+}
+
+// gitLogin sends a token as a password, which is how GitHub, GitLab, Gitea and Azure DevOps take it for Git.
+func (c Credentials) gitLogin() git.Login {
+	login := git.Login{
+		Username:    c.Username,
+		Password:    cmp.Or(c.Password, c.Token),
+		BearerToken: c.BearerToken,
+		Identity:    c.Identity,
+		KnownHosts:  c.KnownHosts,
+	}
+	if c.Token != "" {
+		login.Username = cmp.Or(c.Username, "x-access-token")
+	}
+	return login
+}
+
+// textOf drops the line break at the end of a value that was made with echo or an editor.
+func textOf(value []byte) string { return strings.TrimRight(string(value), "\r\n") }
+
+func loginIn(data map[string][]byte) Credentials {
+	return Credentials{
+		Username: textOf(data["username"]),
+		Password: textOf(data["password"]),
+		Token:    textOf(data["token"]),
+		CA:       data["ca.crt"],
+	}
 }
 
 // CredentialsFor reads the credentials for a location from a Secret's data.
 func CredentialsFor(location string, data map[string][]byte) (Credentials, error) {
-	// A value made with echo or an editor ends in a line break that is not meant to be part of it.
-	text := func(key string) string { return strings.TrimRight(string(data[key]), "\r\n") }
-	found := Credentials{
-		Username: text("username"),
-		Password: text("password"),
-		Token:    text("token"),
-		CA:       data["ca.crt"],
-	}
+	found := loginIn(data)
 	if config, ok := data[corev1.DockerConfigJsonKey]; ok {
 		err := found.readDockerConfig(config, location)
 		return found, err

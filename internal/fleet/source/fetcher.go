@@ -50,10 +50,15 @@ type entry struct {
 type Result struct {
 	Bundle *bundle.Bundle
 	Err    error
+	// Origin is set for a source in Git, once its commit has been read.
+	Origin Origin
 	// Requested is true while a fetch that was asked for with Refresh is under way.
 	Requested bool
 	// Next is when to call Get again. It is zero while a fetch is running, because its end wakes the subscribers.
 	Next time.Duration
+
+	// cause is Err without the location.
+	cause error
 }
 
 // Subscriber identifies a caller of Get.
@@ -95,7 +100,11 @@ func (f *Fetcher) Get(ctx context.Context, request Request, subscriber Subscribe
 
 	if !e.fetching && !now.Before(e.nextFetch) {
 		e.fetching = true
-		go f.fetch(ctx, request, e)
+		if e.result.Bundle != nil {
+			// The add-ons of a repository become due at nearly the same time, and then share one listing.
+			request.ListedAfter = now.Add(-f.interval / 2)
+		}
+		go f.fetch(ctx, request, e, e.result)
 	}
 
 	result := e.result
@@ -116,6 +125,7 @@ func (f *Fetcher) evictUnused(now time.Time) {
 
 // entryFor returns a request's entry, and creates it if needed. The caller holds f.mu.
 func (f *Fetcher) entryFor(request Request) *entry {
+	request.ListedAfter = time.Time{}
 	key := fingerprint(sha256.Sum256(fmt.Appendf(nil, "%#v", request)))
 	if f.entries[key] == nil {
 		f.entries[key] = &entry{subscribers: map[string]func(){}}
@@ -123,10 +133,11 @@ func (f *Fetcher) entryFor(request Request) *entry {
 	return f.entries[key]
 }
 
-func (f *Fetcher) fetch(ctx context.Context, request Request, e *entry) {
+func (f *Fetcher) fetch(ctx context.Context, request Request, e *entry, previous Result) {
 	f.slots <- struct{}{}
-	fetched, err := Fetch(ctx, request)
+	result := fetchAgain(ctx, request, previous)
 	<-f.slots
+	err := result.Err
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -142,7 +153,7 @@ func (f *Fetcher) fetch(ctx context.Context, request Request, e *entry) {
 		e.failures++
 	}
 
-	e.result = Result{Bundle: fetched, Err: err}
+	e.result = result
 	e.fetching = false
 	e.unreadLifetime = lifetime
 	for _, wake := range e.subscribers {

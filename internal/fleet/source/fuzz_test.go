@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // FuzzUnpack requires an archive with any two entries, cut off anywhere, either to be refused or to give only files
@@ -49,7 +50,7 @@ func FuzzUnpack(f *testing.F) {
 		}
 
 		var files document.Collector
-		err = unpack(&files, bytes.NewReader(packed.Bytes()[:max(0, packed.Len()-int(cut))]))
+		err = unpack(&files, bytes.NewReader(packed.Bytes()[:max(0, packed.Len()-int(cut))]), &sops.Decrypter{})
 		require.True(t, cut == 0 || err != nil, "an archive that is cut off was accepted")
 		for _, file := range files.Files {
 			require.True(t, filepath.IsLocal(file.Name), file.Name)

@@ -22,7 +22,7 @@ func TestAKustomizeFolderIsBuiltWithItsBase(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
 		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
 	}
-	files, err := source.ReadPath("prod")
+	files, err := new(source.Reader).ReadPath("prod")
 	require.NoError(t, err)
 	require.Len(t, files, 1)
 	require.YAMLEq(t, configMap("a-prod"), string(files[0].Content))

@@ -21,6 +21,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 func parseReference(request Request) (registry.Reference, error) {
@@ -69,7 +70,7 @@ func newRepository(request Request) (*remote.Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := newClient(request)
+	client, err := NewClient(request.Credentials.CA, request.NoLoopback)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,7 @@ func newRepository(request Request) (*remote.Repository, error) {
 	}, nil
 }
 
-func pullArtifact(ctx context.Context, request Request) ([]document.File, error) {
+func pullArtifact(ctx context.Context, request Request, decrypter *sops.Decrypter) ([]document.File, error) {
 	repository, manifest, err := openArtifact(ctx, request)
 	if err != nil {
 		return nil, err
@@ -97,7 +98,7 @@ func pullArtifact(ctx context.Context, request Request) ([]document.File, error)
 	if manifest.Config.MediaType == helmConfigType {
 		return nil, refuse("is a Helm chart; give it as helm.chart")
 	}
-	files, err := pullLayers(ctx, repository, manifest.Layers)
+	files, err := pullLayers(ctx, repository, manifest.Layers, decrypter)
 	return files, registryError(err)
 }
 
@@ -120,7 +121,7 @@ func pullManifest(ctx context.Context, repository *remote.Repository, digest str
 
 // pullLayers reads tarballs, as `flux push artifact` makes them, and plain files, as `oras push` does.
 func pullLayers(
-	ctx context.Context, repository *remote.Repository, layers []ocispec.Descriptor,
+	ctx context.Context, repository *remote.Repository, layers []ocispec.Descriptor, decrypter *sops.Decrypter,
 ) ([]document.File, error) {
 	var files document.Collector
 	budget := int64(document.MaxBytes)
@@ -140,7 +141,7 @@ func pullLayers(
 			return nil, err
 		}
 		if archive {
-			err = unpack(&files, bytes.NewReader(blob))
+			err = unpack(&files, bytes.NewReader(blob), decrypter)
 		} else {
 			err = files.Add(cmp.Or(title, fmt.Sprintf("layer %d", i+1)), bytes.NewReader(blob))
 		}

@@ -1,4 +1,5 @@
-// Package source gets an add-on's manifests from where they are: a folder, a URL or an OCI registry.
+// Package source gets an add-on's manifests from where they are: a folder, a URL, an OCI registry or a Git
+// repository.
 package source
 
 import (
@@ -11,7 +12,9 @@ import (
 	"time"
 
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
+	"github.com/slipway-fleet/slipway/internal/fleet/git"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // Kind is the kind of source in an add-on's manifests field.
@@ -25,6 +28,8 @@ const (
 	Stored
 	URL
 	OCI
+	// Git has a field of its own, so Classify never returns it.
+	Git
 )
 
 const (
@@ -59,7 +64,7 @@ func Classify(manifests string) (Kind, string) {
 // Reference returns the value of a manifests field that refers to a stored bundle.
 func Reference(digest bundle.Digest) string { return storedPrefix + string(digest) }
 
-// Request is a URL or OCI artifact to fetch.
+// Request is a URL, an OCI artifact or a path in a Git repository to fetch.
 type Request struct {
 	Location string
 	// Digest, if set, is verified.
@@ -72,11 +77,17 @@ type Request struct {
 	ChartVersion string
 	// NoLoopback also refuses loopback addresses.
 	NoLoopback bool
+	// Keys decrypt the manifests that are encrypted with SOPS.
+	Keys sops.Keys
+
+	Git GitPath
+	// ListedAfter lets the request share a listing of a repository's refs that began after this time. Zero means now.
+	ListedAfter time.Time
 }
 
-// Pinned reports whether the request names a digest, so that its content can never change.
+// Pinned reports whether the request names a digest or a commit, so that its content can never change.
 func (r Request) Pinned() bool {
-	return r.Digest != "" || (r.isOCI() && strings.Contains(r.Location, "@sha256:"))
+	return r.Digest != "" || git.IsCommit(r.Git.Ref) || (r.isOCI() && strings.Contains(r.Location, "@sha256:"))
 }
 
 func (r Request) isOCI() bool {
@@ -86,6 +97,9 @@ func (r Request) isOCI() bool {
 
 // Check finds what is wrong with a location without dialling it.
 func (r Request) Check() error {
+	if r.Git.Wanted {
+		return r.checkGit()
+	}
 	if r.isOCI() {
 		_, err := parseReference(r)
 		return err
@@ -106,24 +120,42 @@ func refuse(format string, args ...any) error { return &RefusedError{fmt.Errorf(
 
 // Fetch downloads and parses a source.
 func Fetch(ctx context.Context, request Request) (*bundle.Bundle, error) {
+	result := fetchAgain(ctx, request, Result{})
+	return result.Bundle, result.Err
+}
+
+// fetchAgain is Fetch for a request that may have an earlier result.
+func fetchAgain(ctx context.Context, request Request, previous Result) Result {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	parsed, err := fetch(ctx, request)
-	if err == nil {
-		return parsed, nil
+	var result Result
+	if request.Git.Wanted {
+		result.Bundle, result.Origin, result.cause = fetchFromGit(ctx, request, previous)
+	} else {
+		decrypter := &sops.Decrypter{Keys: request.Keys}
+		parsed, err := fetch(ctx, request, decrypter)
+		result = Result{Bundle: parsed, cause: mask(decrypter, err)}
+	}
+	if result.cause == nil {
+		return result
 	}
 
-	// The text of a url.Error would repeat the URL, including any token in its query.
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
-	}
+	err := withoutURL(result.cause)
 	if errors.Is(err, document.ErrTooLarge) || errors.As(err, &document.Problems{}) || isCertificateError(err) {
 		err = &RefusedError{err}
 	}
-	return nil, fmt.Errorf("%s: %w", Redact(request.Location), err)
+	return Result{Origin: result.Origin, Err: fmt.Errorf("%s: %w", Redact(request.Location), err), cause: result.cause}
 }
 
-func fetch(ctx context.Context, request Request) (*bundle.Bundle, error) {
+// withoutURL unwraps a url.Error, whose text would repeat the URL, including any token in its query.
+func withoutURL(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
+	}
+	return err
+}
+
+func fetch(ctx context.Context, request Request, decrypter *sops.Decrypter) (*bundle.Bundle, error) {
 	if err := request.Check(); err != nil {
 		return nil, err
 	}
@@ -134,7 +166,11 @@ func fetch(ctx context.Context, request Request) (*bundle.Bundle, error) {
 	if request.isOCI() {
 		download = pullArtifact
 	}
-	files, err := download(ctx, request)
+	files, err := download(ctx, request, decrypter)
+	if err != nil {
+		return nil, err
+	}
+	files, err = decryptAll(decrypter, files)
 	if err != nil {
 		return nil, err
 	}
@@ -144,6 +180,9 @@ func fetch(ctx context.Context, request Request) (*bundle.Bundle, error) {
 // Redact leaves out the parts of a location that may hold a secret.
 func Redact(location string) string {
 	parsed, err := url.Parse(location)
+	if repository, gitErr := git.ParseURL(location); err != nil && gitErr == nil {
+		return repository.Host + ":" + repository.Path
+	}
 	if err != nil {
 		return "the source"
 	}

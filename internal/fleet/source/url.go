@@ -10,6 +10,7 @@ import (
 	"path"
 
 	"github.com/slipway-fleet/slipway/internal/kube/document"
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 func parseURL(location string) (*url.URL, error) {
@@ -24,7 +25,7 @@ func parseURL(location string) (*url.URL, error) {
 	return parsed, checkHost(parsed.Hostname())
 }
 
-func downloadURL(ctx context.Context, request Request) ([]document.File, error) {
+func downloadURL(ctx context.Context, request Request, decrypter *sops.Decrypter) ([]document.File, error) {
 	location, err := parseURL(request.Location)
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func downloadURL(ctx context.Context, request Request) ([]document.File, error) 
 		return []document.File{download}, nil
 	}
 	var files document.Collector
-	err = unpack(&files, bytes.NewReader(download.Content))
+	err = unpack(&files, bytes.NewReader(download.Content), decrypter)
 	return files.Files, err
 }
 
@@ -60,7 +61,7 @@ func (r Request) checkDigest(content []byte) error {
 
 func get(ctx context.Context, location *url.URL, wanted Request) (document.File, error) {
 	credentials := wanted.Credentials
-	client, err := newClient(wanted)
+	client, err := NewClient(wanted.Credentials.CA, wanted.NoLoopback)
 	if err != nil {
 		return document.File{}, err
 	}

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/slipway-fleet/slipway/internal/kube/sops"
 )
 
 // Limits of one set of files.
@@ -40,6 +42,8 @@ type Document struct {
 	File string
 	// Number is the position among the file's non-empty documents, starting at 1.
 	Number int
+	// Decrypted is the value of sops.DecryptedField, which the object itself no longer has.
+	Decrypted string
 
 	text   []byte
 	offset int
@@ -145,6 +149,14 @@ func (r *Reader) add(doc Document, value any) {
 		r.Problems = append(r.Problems, doc.Problem("", notAnObject(value)))
 		return
 	}
+
+	if sops.IsEncrypted(object) {
+		const message = "is encrypted with SOPS, and is never applied as it is; only a whole file can be decrypted"
+		r.Problems = append(r.Problems, doc.Problem("", message))
+		return
+	}
+	doc.Decrypted, _ = object[sops.DecryptedField].(string)
+	delete(object, sops.DecryptedField)
 
 	doc.Unstructured = &unstructured.Unstructured{Object: object}
 	if IsList(doc.Unstructured) {

@@ -3,7 +3,6 @@ package document
 import (
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -38,14 +37,4 @@ func (c *Collector) Add(name string, content io.Reader) error {
 	}
 	c.Files = append(c.Files, File{Name: name, Content: data})
 	return nil
-}
-
-// AddFile reads a file from disk.
-func (c *Collector) AddFile(name string) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return c.Add(name, file)
 }

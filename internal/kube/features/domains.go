@@ -71,7 +71,7 @@ func (g Gates) Refusal(kind string) string {
 		return kind + " needs the feature gate ROSA; set featureGates.ROSA in the chart's values"
 	case !g.Has(PowerVS) && hasPrefix("IBMPowerVS"):
 		return kind + " needs the domain powervs; set domains.powervs in the chart's values"
-	case !g.Has(Fleet) && hasPrefix("FleetConfig", "Hub", "Spoke", "AddOnRollout"):
+	case !g.Has(Fleet) && hasPrefix("FleetConfig", "Hub", "Spoke", "AddOn", "GitSync", "Notification"):
 		return kind + " needs the domain fleet; set domains.fleet in the chart's values"
 	case !g.Has(Hosted) && hasPrefix("Hosted", "NodePool", "Kubeadm"):
 		return kind + " needs the domain hosted; set domains.hosted and domains.powervs in the chart's values"

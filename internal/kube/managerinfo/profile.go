@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"strconv"
+	"strings"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -27,6 +28,8 @@ var ConfigMapKey = client.ObjectKey{Namespace: objectmeta.SystemNamespace, Name:
 type Profile struct {
 	HubID string
 	Gates features.Gates
+	// AdminNamespaces is nil for a manager that knows no teams.
+	AdminNamespaces []string
 }
 
 // Of reads a profile from its ConfigMap.
@@ -39,19 +42,27 @@ func Of(stored *corev1.ConfigMap) Profile {
 		domains |= features.ClusterAPI
 	}
 	gates.Without = ^domains
-	return Profile{HubID: stored.Data["id"], Gates: gates}
+	profile := Profile{HubID: stored.Data["id"], Gates: gates}
+	if list, stated := stored.Data["adminNamespaces"]; stated {
+		profile.AdminNamespaces = strings.Split(list, ",")
+	}
+	return profile
 }
 
 // Data returns the profile as the data of its ConfigMap.
 func (p Profile) Data() map[string]string {
 	gates, _ := json.Marshal(p.Gates)
 	domains := ^p.Gates.Without
-	return map[string]string{
+	data := map[string]string{
 		"id":         p.HubID,
 		"gates":      string(gates),
 		"domains":    domains.String(),
 		"clusterAPI": strconv.FormatBool(p.Gates.Has(features.ClusterAPI)),
 	}
+	if p.AdminNamespaces != nil {
+		data["adminNamespaces"] = strings.Join(p.AdminNamespaces, ",")
+	}
+	return data
 }
 
 // clockSkew is how far the caller's clock may be from the leader's.

@@ -28,5 +28,10 @@ func TestAProfileKeepsItsStoredForm(t *testing.T) {
 		profile := managerinfo.Profile{HubID: "a", Gates: test.gates}
 		require.Equal(t, test.data, profile.Data())
 		require.Equal(t, profile, managerinfo.Of(&corev1.ConfigMap{Data: test.data}))
+
+		profile.AdminNamespaces = []string{"default", "platform"}
+		test.data["adminNamespaces"] = "default,platform"
+		require.Equal(t, test.data, profile.Data())
+		require.Equal(t, profile, managerinfo.Of(&corev1.ConfigMap{Data: test.data}))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Orphans reports whether deleting obj should leave in place what was created for it.
@@ -68,4 +69,23 @@ func ClearOneTime(obj metav1.Object) {
 	}
 	delete(annotations, OneTime)
 	obj.SetAnnotations(annotations)
+}
+
+const gitSyncSetPrefix = "gitsync:"
+
+// GitSyncSet returns the apply set of a GitSync's objects.
+func GitSyncSet(sync metav1.Object) string {
+	return gitSyncSetPrefix + sync.GetNamespace() + "/" + sync.GetName()
+}
+
+// GitSyncOfSet names the GitSync that an apply set belongs to, if any.
+func GitSyncOfSet(set string) (types.NamespacedName, bool) {
+	rest, isGitSync := strings.CutPrefix(set, gitSyncSetPrefix)
+	namespace, name, _ := strings.Cut(rest, "/")
+	return types.NamespacedName{Namespace: namespace, Name: name}, isGitSync && name != ""
+}
+
+// GitSyncOf names the GitSync that has applied obj, if any.
+func GitSyncOf(obj metav1.Object) (types.NamespacedName, bool) {
+	return GitSyncOfSet(obj.GetAnnotations()[SetOwner])
 }

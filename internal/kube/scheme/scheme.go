@@ -20,6 +20,7 @@ import (
 
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	gitopsv1 "github.com/slipway-fleet/slipway/api/gitops/v1alpha1"
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
@@ -49,6 +50,7 @@ var Hub = sync.OnceValue(func() *runtime.Scheme {
 		// Slipway.
 		fleetv1alpha1.AddToScheme,
 		fleetv1.AddToScheme,
+		gitopsv1.AddToScheme,
 		hostedv1.AddToScheme,
 		rosav1.AddToScheme,
 		infrav1.AddToScheme,

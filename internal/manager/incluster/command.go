@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/slipway-fleet/slipway/internal/controlplane/workloads"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
 	"github.com/slipway-fleet/slipway/internal/kube/managerinfo"
 	"github.com/slipway-fleet/slipway/internal/kube/scheme"
@@ -38,6 +39,7 @@ type settings struct {
 	hubID        string
 	metrics      string
 	probes       string
+	webhooks     string
 	domains      features.Domains
 	gates        features.Choice
 	limits       manager.Limits
@@ -69,14 +71,18 @@ func Main(args []string) int {
 
 func parseFlags(args []string) (settings, error) {
 	s := settings{domains: features.Fleet}
+	s.limits.Tenancy.Enforced = true
 	flags := pflag.NewFlagSet("slipway-manager", pflag.ContinueOnError)
 	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "file that leads to the hub (default: the pod's own account)")
 	flags.StringVar(&s.hubID, "hub-id", "", "id with which a new hub labels what it creates (default random)")
 	flags.StringVar(&s.metrics, "metrics-bind-address", ":8080", "address of /metrics, or 0 for none")
 	flags.StringVar(&s.probes, "health-probe-bind-address", ":8081", "address of /healthz and /readyz, or 0 for none")
+	flags.StringVar(&s.webhooks, "webhook-bind-address", ":8082", "address at which Git servers report pushes")
 	flags.Var(&s.domains, "domains", "which of fleet, hosted and powervs run; hosted needs powervs")
 	flags.Var(&s.gates, "feature-gates", "ROSA=true turns ROSA on, as EXP_ROSA=true does")
-	flags.BoolVar(&s.limits.NoCrossNamespaceSecrets, "forbid-cross-namespace-secrets", false,
+	flags.StringSliceVar(&s.limits.Tenancy.AdminNamespaces, "admin-namespaces", []string{"default"},
+		"namespaces whose fleets may reach beyond them; every other is a team's")
+	flags.BoolVar(&s.limits.Tenancy.NoCrossNamespaceSecrets, "forbid-cross-namespace-secrets", false,
 		"refuse a spoke whose kubeconfig is in another namespace")
 	flags.BoolVar(&s.limits.NoLoopbackSources, "forbid-loopback-sources", true,
 		"refuse to fetch add-ons from the pod's own loopback")
@@ -139,6 +145,12 @@ func (s settings) run(ctx context.Context) error {
 			return err
 		}
 	}
+	// A GitSync may apply the objects of the other providers that are installed now.
+	served, err := manifest.DiscoverProviders(config)
+	if err != nil {
+		return err
+	}
+	manifest.AddForeign(served, profile.Gates)
 
 	mgr, err := manager.New(ctx, config, s.managerOptions(profile))
 	if err != nil {
@@ -164,7 +176,12 @@ func (s settings) managerOptions(profile managerinfo.Profile) manager.Options {
 		Limits:            s.limits,
 		Workloads:         s.images,
 		KubernetesVersion: version.Kubernetes(),
-		Pod:               manager.Pod{Lease: managerinfo.Lease, MetricsAddress: s.metrics, ProbeAddress: s.probes},
+		Pod: manager.Pod{
+			Lease:          managerinfo.Lease,
+			MetricsAddress: s.metrics,
+			ProbeAddress:   s.probes,
+			WebhookAddress: s.webhooks,
+		},
 	}
 	if !s.klusterlet {
 		options.NoKlusterlet = "Klusterlet delivery is off on this hub; set klusterletDelivery in the chart's values"

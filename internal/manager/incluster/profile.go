@@ -61,6 +61,7 @@ func (s settings) resolveProfile(ctx context.Context, hub client.Client) (manage
 	}
 	randomID := strings.ToLower(rand.Text()[:16])
 	profile := managerinfo.Profile{HubID: cmp.Or(s.hubID, randomID), Gates: s.effectiveGates(installed)}
+	profile.AdminNamespaces = s.limits.Tenancy.AdminNamespaces
 
 	stored := profileObject()
 	stored.Data = profile.Data()

@@ -35,12 +35,6 @@ rules:
   - update
   - watch
 - apiGroups:
-  - '*'
-  resources:
-  - '*'
-  verbs:
-  - list
-- apiGroups:
   - addon.open-cluster-management.io
   resources:
   - addontemplates
@@ -102,6 +96,9 @@ rules:
   - cluster.x-k8s.io
   resources:
   - clusters
+  - machinedeployments
+  - machinepools
+  - machines
   verbs:
   - get
   - list
@@ -109,9 +106,11 @@ rules:
 - apiGroups:
   - fleetconfig.open-cluster-management.io
   resources:
+  - addonhistories
   - addonrollouts
   - fleetconfigs
   - hubs
+  - notificationqueues
   - spokes
   verbs:
   - create
@@ -124,9 +123,11 @@ rules:
 - apiGroups:
   - fleetconfig.open-cluster-management.io
   resources:
+  - addonhistories/status
   - addonrollouts/status
   - fleetconfigs/status
   - hubs/status
+  - notificationqueues/status
   - spokes/status
   verbs:
   - patch
@@ -138,3 +139,41 @@ rules:
   - spokes/finalizers
   verbs:
   - update
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - slipway-namespace-lister
+  resources:
+  - clusterroles
+  verbs:
+  - bind
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - rolebindings
+  verbs:
+  - create
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - slipway-namespace-lister
+  resources:
+  - rolebindings
+  verbs:
+  - delete
+  - get
+- apiGroups:
+  - slipway.dev
+  resources:
+  - gitsyncs
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - slipway.dev
+  resources:
+  - gitsyncs/status
+  verbs:
+  - patch

@@ -35,7 +35,7 @@ func TestOtherProjectsBundlesInstallUpgradeAndUninstall(t *testing.T) {
 		"kind-list.yaml":  "",
 	} {
 		t.Run(name, func(t *testing.T) {
-			files, err := source.ReadPath(testenv.Compat(t, "bundles/"+name))
+			files, err := new(source.Reader).ReadPath(testenv.Compat(t, "bundles/"+name))
 			require.NoError(t, err)
 			f, spoke := oneSpoke(t)
 			old := f.Text("ConfigMap open-cluster-management-agent-addon/$ID-old=1")

@@ -173,6 +173,10 @@ func (c *Controller) runStep(ctx context.Context, addOn *managedAddOn, destinati
 		return err
 	}
 	run := c.applier.NewRun(addOn, destination, cache)
+	ctx, err = run.AsAccount(ctx)
+	if err != nil {
+		return err
+	}
 	err = run.Mask(ctx, do(ctx, run))
 
 	if pending := run.PendingDeletion(); pending != nil || run.UsedDesiredState() {
@@ -196,6 +200,10 @@ func (c *Controller) readDestination(ctx context.Context, addOn *managedAddOn) (
 	}
 	if err != nil {
 		return applier.Destination{}, err
+	}
+	// Whoever can write a ManagedClusterAddOn chooses its owner labels.
+	if spoke.Name != addOn.Namespace || len(c.loader.Tenancy.CheckSpoke(spoke)) > 0 {
+		return applier.Destination{}, errNoSpoke
 	}
 	hub, err := c.readHub(ctx, spoke)
 	if err != nil {

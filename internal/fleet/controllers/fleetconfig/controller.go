@@ -90,6 +90,11 @@ func (r *reconciler) sync(ctx context.Context, fleet *fleetConfig) (lifecycle.Ou
 		return lifecycle.Outcome{}, err
 	}
 	members := desired.Members(fleet, candidates)
+	fleets, err := r.loader.Fleets(ctx, r.client)
+	if err != nil {
+		return lifecycle.Outcome{}, err
+	}
+	names := desired.SpokeNames(fleets, fleet, members)
 
 	hub, err := r.ensureHub(ctx, fleet)
 	if err != nil {
@@ -100,14 +105,15 @@ func (r *reconciler) sync(ctx context.Context, fleet *fleetConfig) (lifecycle.Ou
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
-	joining, err := r.ensureSpokes(ctx, fleet, members, addon.WithDefaults(hub, defaults))
+	joining, err := r.ensureSpokes(ctx, fleet, members, names, addon.WithDefaults(hub, defaults))
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
 
 	hubOutcome := lifecycle.Assess(hub, hub.Status.Status)
 	outcomes := slices.Concat([]lifecycle.Outcome{hubOutcome}, joining, leaving)
-	return lifecycle.Ready(lifecycle.Count(len(members), "cluster") + " ready"), lifecycle.Worst(outcomes)
+	ready := lifecycle.Ready(lifecycle.Count(len(members), "cluster") + " ready")
+	return ready, lifecycle.Worst(addon.LongWaitsLast(outcomes))
 }
 
 // finalize deletes the fleet's Spokes and, once they are gone, its Hub.

@@ -64,7 +64,7 @@ func (r *reconciler) pruneSpokes(
 	var leaving []lifecycle.Outcome
 	for i := range spokes.Items {
 		spoke := &spokes.Items[i]
-		if kept.Has(spoke.Name) || !lifecycle.OwnedBy(spoke, fleet) {
+		if kept.Has(addon.ClusterName(spoke)) || !lifecycle.OwnedBy(spoke, fleet) {
 			continue
 		}
 		outcome, err := r.deleteSpoke(ctx, fleet, spoke)
@@ -101,11 +101,11 @@ func (r *reconciler) deleteSpoke(
 func (r *reconciler) reasonToKeep(
 	ctx context.Context, fleet *fleetConfig, spoke *fleetv1.Spoke,
 ) (lifecycle.Outcome, error) {
-	member, err := r.confirmMember(ctx, fleet, spoke.Name)
+	member, err := r.confirmMember(ctx, fleet, addon.ClusterName(spoke))
 	if err != nil || member {
 		return lifecycle.NotObserved, err
 	}
-	selected := desired.MemberNamed(fleet, spoke.Name)
+	selected := desired.MemberNamed(fleet, addon.ClusterName(spoke))
 	matchesSelected := equality.Semantic.DeepEqual(&selected.SpokeCluster, &spoke.Spec.SpokeCluster)
 	if fleet.Spec.SpokeSelector == nil || !matchesSelected {
 		return lifecycle.Outcome{}, nil
@@ -116,7 +116,8 @@ func (r *reconciler) reasonToKeep(
 	if err != nil || !labels.Unknown {
 		return lifecycle.Outcome{}, err
 	}
-	err = r.apiReader.Get(ctx, addon.ClusterKubeconfig(spoke.Namespace, spoke.Name).Secret, &corev1.Secret{})
+	kubeconfig := addon.ClusterKubeconfig(spoke.Namespace, selected.Name)
+	err = r.apiReader.Get(ctx, kubeconfig.Secret, &corev1.Secret{})
 	if err != nil {
 		return lifecycle.Outcome{}, client.IgnoreNotFound(err)
 	}
@@ -153,7 +154,7 @@ func (r *reconciler) confirmMember(ctx context.Context, fleet *fleetConfig, name
 
 // clearOneTime removes the annotations of a one-time --orphan or --force from a Spoke that is wanted again.
 func (r *reconciler) clearOneTime(ctx context.Context, fleet *fleetConfig, spoke *fleetv1.Spoke) error {
-	stays, err := r.confirmMember(ctx, fleet, spoke.Name)
+	stays, err := r.confirmMember(ctx, fleet, addon.ClusterName(spoke))
 	if err != nil || !stays {
 		return err
 	}

@@ -93,7 +93,11 @@ func (r *reconciler) replaceHub(ctx context.Context, fleet *fleetConfig, deleted
 }
 
 func (r *reconciler) ensureSpokes(
-	ctx context.Context, fleet *fleetConfig, members []fleetv1alpha1.FleetSpoke, hub *fleetv1.Hub,
+	ctx context.Context,
+	fleet *fleetConfig,
+	members []fleetv1alpha1.FleetSpoke,
+	names map[string]string,
+	hub *fleetv1.Hub,
 ) ([]lifecycle.Outcome, error) {
 	outcomes := make([]lifecycle.Outcome, len(members))
 	failures := make([]lifecycle.Outcome, len(members))
@@ -101,7 +105,7 @@ func (r *reconciler) ensureSpokes(
 	group.SetLimit(parallelWrites)
 	for i, entry := range members {
 		group.Go(func() error {
-			spoke := &fleetv1.Spoke{ObjectMeta: metav1.ObjectMeta{Namespace: fleet.Namespace, Name: entry.Name}}
+			spoke := &fleetv1.Spoke{ObjectMeta: metav1.ObjectMeta{Namespace: fleet.Namespace, Name: names[entry.Name]}}
 			outcome, err := r.ensureSpoke(ctx, fleet, hub, entry, spoke)
 			outcomes[i] = outcome.Of("spoke " + entry.Name)
 			failures[i], _ = desired.RolloutFailure(outcome, spoke.Status.AddOns)
@@ -122,7 +126,7 @@ func (r *reconciler) ensureSpokes(
 
 func (r *reconciler) mutateSpoke(fleet *fleetConfig, spoke *fleetv1.Spoke, entry fleetv1alpha1.FleetSpoke) error {
 	return r.mutateChild(fleet, "Spoke", spoke, func() {
-		spoke.Spec = desired.SpokeSpecOf(fleet, entry)
+		spoke.Spec = desired.SpokeSpecOf(fleet, entry, spoke.Name)
 
 		// Copy the annotations on every reconcile, not only at deletion: they also govern the removal of a single
 		// add-on, and the user may unset them.

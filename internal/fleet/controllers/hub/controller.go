@@ -21,6 +21,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/klusterlet"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 	"github.com/slipway-fleet/slipway/internal/fleet/source"
+	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -36,6 +37,7 @@ type Options struct {
 	Library           *revision.Library
 	// NoKlusterlet, if set, is the reason why Klusterlet delivery is unavailable on this hub.
 	NoKlusterlet string
+	Tenancy      tenancy.Policy
 }
 
 type reconciler struct {
@@ -85,6 +87,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (lifecycle.Ch
 		Watches(&addonv1alpha1.AddOnTemplate{}, everyHub, builder.WithPredicates(isRevision)).
 		Watches(&addonv1alpha1.ManagedClusterAddOn{}, everyHub, builder.WithPredicates(mayFreeTemplate)).
 		Watches(&fleetv1.Spoke{}, everyHub, onSpec).
+		Watches(&fleetv1.AddOnHistory{}, everyHub, builder.WithPredicates(dropsRevision)).
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.hubsUsingSecret)).
 		WatchesMetadata(&corev1.ConfigMap{}, handler.EnqueueRequestsFromMapFunc(r.hubsUsingConfigMap)).
 		WatchesRawSource(r.waker).
@@ -94,6 +97,9 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (lifecycle.Ch
 // sync sets up the delivery, stores a revision of each add-on, and deletes the revisions that are no longer used.
 func (r *reconciler) sync(ctx context.Context, hub *fleetv1.Hub) (lifecycle.Outcome, error) {
 	if err := inputs.AwaitApply(hub); err != nil {
+		return lifecycle.Outcome{}, err
+	}
+	if err := r.Tenancy.CheckHub(hub).Stall(); err != nil {
 		return lifecycle.Outcome{}, err
 	}
 	if err := r.chooseDelivery(ctx, hub); err != nil {
@@ -110,7 +116,10 @@ func (r *reconciler) sync(ctx context.Context, hub *fleetv1.Hub) (lifecycle.Outc
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
-	known := knownRevisions(hub, templates)
+	known, err := r.knownRevisions(ctx, hub, templates)
+	if err != nil {
+		return lifecycle.Outcome{}, err
+	}
 	if err := r.checkRemovals(ctx, hub, known); err != nil {
 		return lifecycle.Outcome{}, err
 	}

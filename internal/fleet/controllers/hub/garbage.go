@@ -29,23 +29,25 @@ const uploadGrace = 10 * time.Minute
 func (r *reconciler) collectGarbage(
 	ctx context.Context, hub *fleetv1.Hub, templates []addonv1alpha1.AddOnTemplate,
 ) ([]string, error) {
+	inHistory, err := r.templatesInHistory(ctx, hub)
+	if err != nil {
+		return nil, err
+	}
 	assigned := sets.New[string]()
 	var unused []*addonv1alpha1.AddOnTemplate
 	for i := range templates {
 		template := &templates[i]
-		usesTemplate := func(revision fleetv1.AddOnRevision) bool { return revision.Template == template.Name }
-		if slices.ContainsFunc(hub.Status.AddOns, usesTemplate) {
+		if isCurrent(hub, template.Name) {
 			continue
 		}
 
-		var users addonv1alpha1.ManagedClusterAddOnList
-		err := r.client.List(ctx, &users, client.MatchingFields{addon.ByTemplate: template.Name}, client.Limit(1))
+		isAssigned, err := r.isAssigned(ctx, template.Name)
 		if err != nil {
 			return nil, err
 		}
-		if len(users.Items) > 0 {
+		if isAssigned {
 			assigned.Insert(template.Spec.AddonName)
-		} else {
+		} else if !inHistory.Has(template.Name) {
 			unused = append(unused, template)
 		}
 	}
@@ -58,8 +60,37 @@ func (r *reconciler) collectGarbage(
 		if err := lifecycle.Delete(ctx, r.client, template); err != nil {
 			return nil, err
 		}
+		r.Library.Forget(template.Name)
 	}
 	return sets.List(assigned), r.deleteUnusedRegistrations(ctx, hub, assigned)
+}
+
+func (r *reconciler) isAssigned(ctx context.Context, template string) (bool, error) {
+	var users addonv1alpha1.ManagedClusterAddOnList
+	byTemplate := client.MatchingFields{addon.ByTemplate: template}
+	err := r.client.List(ctx, &users, byTemplate, client.Limit(1), client.UnsafeDisableDeepCopy)
+	return len(users.Items) > 0, err
+}
+
+// templatesInHistory returns the templates to which the Hub's add-ons can be rolled back.
+func (r *reconciler) templatesInHistory(ctx context.Context, hub *fleetv1.Hub) (sets.Set[string], error) {
+	var records fleetv1.AddOnHistoryList
+	inNamespace := client.InNamespace(hub.Namespace)
+	if err := r.client.List(ctx, &records, inNamespace, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, err
+	}
+
+	names := sets.New[string]()
+	definitions, _ := addon.DefinedIn(hub.Spec.FleetSettings)
+	for i := range records.Items {
+		if _, defined := definitions.Find(records.Items[i].Name, ""); !defined || hub.DeletionTimestamp != nil {
+			continue
+		}
+		for _, entry := range records.Items[i].Status.Revisions {
+			names.Insert(entry.Templates...)
+		}
+	}
+	return names, nil
 }
 
 // readerFor returns the cache, or the API server for a terminating Hub, which would leak what the cache misses.

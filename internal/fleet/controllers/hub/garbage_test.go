@@ -2,6 +2,7 @@ package hub_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -9,7 +10,9 @@ import (
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
+	"github.com/slipway-fleet/slipway/internal/fleet/history"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/testenv"
@@ -28,11 +31,12 @@ func requireStored(t testenv.T, f *testenv.Fleet, revisions int) {
 
 func TestUnusedTemplatesAndBundlesAreCollected(t *testing.T) {
 	f, _ := testenv.OneAddOn(t)
-	for _, value := range []string{"1", "2", "3"} {
-		f.Define("app", settings(value))
+	for number := range int32(history.Limit + 2) {
+		f.Define("app", settings(fmt.Sprint(number)))
 		f.Ready()
+		f.AwaitRevision("app", number+1, fleetv1.RevisionSucceeded)
 	}
-	testenv.Eventually(t, func(t testenv.T) { requireStored(t, f, 1) })
+	testenv.Eventually(t, func(t testenv.T) { requireStored(t, f, history.Limit) })
 	f.Delete()
 	requireStored(t, f, 0)
 	f.Hub.Lacks(t, f.Text("ClusterManagementAddOn $ID-app"))

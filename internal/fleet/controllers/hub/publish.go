@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"time"
 
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -27,13 +28,14 @@ func (r *reconciler) publishAll(
 		return nil, err
 	}
 
+	resolver := r.resolver(hub)
 	var revisions []fleetv1.AddOnRevision
 	var outcomes []lifecycle.Outcome
 	for _, variant := range variants {
 		current, _ := variant.Revision(known)
 		current.Outdated = true
 
-		outcome, err := r.publish(ctx, hub, variant, &current)
+		outcome, err := r.publish(ctx, hub, resolver, variant, &current)
 		if err != nil {
 			var expected bool
 			outcome, expected = lifecycle.OutcomeOf(err)
@@ -61,7 +63,7 @@ func (r *reconciler) variantsOf(ctx context.Context, hub *fleetv1.Hub) ([]addon.
 	var entries []fleetv1.SpokeAddOn
 	for i := range spokes {
 		if spokes[i].DeletionTimestamp.IsZero() {
-			entries = append(entries, addon.EntriesFor(client.ObjectKeyFromObject(hub), &spokes[i])...)
+			entries = append(entries, r.Tenancy.EntriesFor(client.ObjectKeyFromObject(hub), &spokes[i])...)
 		}
 	}
 
@@ -75,13 +77,17 @@ func (r *reconciler) variantsOf(ctx context.Context, hub *fleetv1.Hub) ([]addon.
 
 // publish stores the add-on's new revision. It updates current only after everything the revision needs is stored.
 func (r *reconciler) publish(
-	ctx context.Context, hub *fleetv1.Hub, variant addon.Variant, current *fleetv1.AddOnRevision,
+	ctx context.Context,
+	hub *fleetv1.Hub,
+	resolver revision.Resolver,
+	variant addon.Variant,
+	current *fleetv1.AddOnRevision,
 ) (lifecycle.Outcome, error) {
 	definition := variant.AddOn
 	if err := r.checkName(ctx, hub, definition.Name); err != nil {
 		return lifecycle.Outcome{}, err
 	}
-	found, err := r.resolver(hub).Resolve(ctx, variant, *current)
+	found, err := resolver.Resolve(ctx, variant, *current)
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
@@ -105,7 +111,9 @@ func (r *reconciler) publish(
 // resolver fetches in the background, so that no reconcile waits for a source.
 func (r *reconciler) resolver(hub *fleetv1.Hub) revision.Resolver {
 	key := client.ObjectKeyFromObject(hub)
+	began := time.Now()
 	fetch := func(request source.Request) source.Result {
+		request.ListedAfter = began
 		request.NoLoopback = r.NoLoopbackSources
 		return r.fetcher.Get(r.managerContext, request, source.Subscriber{
 			Name:    key.String(),

@@ -24,15 +24,28 @@ func (r *reconciler) ownTemplates(
 
 // knownRevisions returns the last good revision of each version. Revisions from the status come first, and so take
 // precedence. The templates cover a status that was lost, or was not written before a crash.
-func knownRevisions(hub *fleetv1.Hub, templates []addonv1alpha1.AddOnTemplate) []fleetv1.AddOnRevision {
+func (r *reconciler) knownRevisions(
+	ctx context.Context, hub *fleetv1.Hub, templates []addonv1alpha1.AddOnTemplate,
+) ([]fleetv1.AddOnRevision, error) {
+	inHistory, err := r.templatesInHistory(ctx, hub)
+	if err != nil {
+		return nil, err
+	}
 	newestFirst := slices.SortedFunc(slices.Values(templates), func(a, b addonv1alpha1.AddOnTemplate) int {
 		return b.CreationTimestamp.Compare(a.CreationTimestamp.Time)
 	})
 	known := slices.Clone(hub.Status.AddOns)
 	for _, template := range newestFirst {
-		known = append(known, addon.RevisionOf(&template))
+		assigned, err := r.isAssigned(ctx, template.Name)
+		if err != nil {
+			return nil, err
+		}
+		// A template that is kept only for a rollback says nothing about the current definitions.
+		if assigned || !inHistory.Has(template.Name) {
+			known = append(known, addon.RevisionOf(&template))
+		}
 	}
-	return known
+	return known, nil
 }
 
 // checkRemovals refuses a spec that removes an add-on definition which a Spoke still enables.
@@ -96,6 +109,9 @@ func (r *reconciler) spokesOf(ctx context.Context, hub *fleetv1.Hub) ([]fleetv1.
 		return nil, err
 	}
 
+	spokes.Items = slices.DeleteFunc(spokes.Items, func(spoke fleetv1.Spoke) bool {
+		return len(r.Tenancy.CheckSpoke(&spoke)) > 0
+	})
 	if key == addon.DefaultHub {
 		spokes.Items = slices.DeleteFunc(spokes.Items, func(spoke fleetv1.Spoke) bool {
 			return !enablesAny(spoke, hub.Status.AddOns)

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -57,6 +58,10 @@ func (r *reconciler) mutateTemplate(
 		addon.SourceAnnotation:  found.Source,
 		addon.StatedAnnotation:  strconv.FormatBool(found.Stated),
 	})
+	// Later commits that leave the content as it is write nothing.
+	if !lifecycle.Exists(template) || !isCurrent(hub, template.Name) {
+		objectmeta.Author{By: found.Origin.Author, Commit: found.Origin.Commit}.WriteTo(template)
+	}
 	if found.Variant != "" {
 		template.Annotations[addon.VariantAnnotation] = found.Variant
 	}
@@ -72,6 +77,12 @@ func (r *reconciler) mutateTemplate(
 		template.Spec.AgentSpec.ManifestConfigs = klusterlet.MergedKinds()
 	}
 	return nil
+}
+
+func isCurrent(hub *fleetv1.Hub, template string) bool {
+	return slices.ContainsFunc(hub.Status.AddOns, func(revision fleetv1.AddOnRevision) bool {
+		return revision.Template == template
+	})
 }
 
 // register writes the add-on's ClusterManagementAddOn. If several versions are defined, it follows the last one.

@@ -13,6 +13,7 @@ import (
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
+	"github.com/slipway-fleet/slipway/internal/fleet/history"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
@@ -23,6 +24,15 @@ import (
 var mayFreeTemplate = predicate.Funcs{
 	CreateFunc: func(e event.CreateEvent) bool { return objectmeta.OwnerOf(e.Object).HubID == "" },
 	UpdateFunc: lifecycle.IntentChanged.Update,
+}
+
+// dropsRevision accepts the updates of an AddOnHistory that has reached its limit, and so may free a template.
+var dropsRevision = predicate.Funcs{
+	CreateFunc: func(event.CreateEvent) bool { return false },
+	UpdateFunc: func(e event.UpdateEvent) bool {
+		record, ok := e.ObjectNew.(*fleetv1.AddOnHistory)
+		return ok && len(record.Status.Revisions) >= history.Limit
+	},
 }
 
 // isRevision filters out the templates that were rendered for a single cluster.

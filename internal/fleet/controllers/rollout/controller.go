@@ -41,6 +41,10 @@ type Options struct {
 	Loader   inputs.Loader
 	// Reconciled reports whether a ManagedClusterAddOn's status was checked since the manager started.
 	Reconciled func(*addOn) bool
+	// Installed returns the revision of each add-on that a Hub has fully applied to a cluster.
+	Installed func(
+		ctx context.Context, cluster string, session *remote.Session, hub client.ObjectKey,
+	) (map[string]string, error)
 }
 
 type reconciler struct {
@@ -146,6 +150,8 @@ func (r *reconciler) sync(ctx context.Context, name string) (time.Duration, erro
 	}
 
 	next := rollout.Next(rollout.Input{
+		Name:      name,
+		Approval:  s.owner.Annotations[rollout.ApprovalAnnotation(name)],
 		Spec:      s.settings,
 		Status:    object.Status,
 		InputHash: rollout.InputHash(s.owner, s.registered),

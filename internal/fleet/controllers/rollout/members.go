@@ -44,6 +44,9 @@ func (r *reconciler) members(ctx context.Context, s *stagedAddOn) ([]rollout.Mem
 		if !uses(addon.HubOf(spoke)) || spoke.DeletionTimestamp != nil || fleets.Hubs[addon.HubOf(spoke)] == nil {
 			continue
 		}
+		if len(r.Loader.Tenancy.CheckSpoke(spoke)) > 0 {
+			continue
+		}
 		member, gets, err := r.member(ctx, s, spoke)
 		if err != nil {
 			return nil, err
@@ -110,6 +113,7 @@ func (r *reconciler) member(ctx context.Context, s *stagedAddOn, spoke *fleetv1.
 		Unavailable:         skipReason(spoke, current, cluster),
 		Connecting:          cluster.Phase == remote.Unknown,
 		HasNodes:            cluster.RunsPods(),
+		Windows:             spoke.Spec.Windows,
 	}
 	if wanted.Listed {
 		m.Version = wanted.Entry.Version
@@ -123,8 +127,30 @@ func (r *reconciler) member(ctx context.Context, s *stagedAddOn, spoke *fleetv1.
 		base, _ := addon.Revision(state.Hub.Status.AddOns, wanted.Definition)
 		m.Base = base.Template
 	}
+	if wanted.Rollback.Revision != 0 {
+		m.RolledBack = true
+		m.Unavailable = "rolled back"
+		m.Undecided = errors.New("it is rolled back")
+		return m, true, nil
+	}
 	m.Wanted, m.Undecided = r.wantedAssignment(ctx, s, state, wanted)
-	return m, true, nil
+	m.Installed, err = r.isInstalled(ctx, s, spoke, m)
+	return m, true, err
+}
+
+// isInstalled asks only about a cluster that has no assignment yet, and that may have to wait for one.
+func (r *reconciler) isInstalled(
+	ctx context.Context, s *stagedAddOn, spoke *fleetv1.Spoke, m rollout.Member,
+) (bool, error) {
+	mayWait := len(m.Windows) > 0 || slices.ContainsFunc(s.settings.Stages, func(stage fleetv1.Stage) bool {
+		return stage.Approval == fleetv1.ApprovalManual || len(stage.Windows) > 0
+	})
+	session := r.Clusters.State(spoke.Name).Session
+	if !mayWait || !m.Enabled || m.Assigned.Template != "" || session == nil {
+		return false, nil
+	}
+	installed, err := r.Installed(ctx, spoke.Name, session, addon.HubOf(spoke))
+	return installed[s.registered.Name] == m.Wanted.Revision(), err
 }
 
 // currentAddOn returns the spoke's ManagedClusterAddOn, or an empty one if it is missing, foreign or terminating.

@@ -109,5 +109,5 @@ func TestARolloutSpansChartVersionsAndRestoresTheirValues(t *testing.T) {
 	prod.Values = values(`{"port":83}`)
 	s.Ready()
 	require.Equal(t, "2.0.0 three 83", s.b.Cluster.Field(t, "ConfigMap "+s.b.Name+"/settings", "data", "value"))
-	s.awaitRevisions(1)
+	s.awaitCollection()
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/sets"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -98,12 +99,21 @@ func (s *staged) annotate(key, value string) {
 	s.Hub.Edit(s.t, s.registration(), fmt.Sprintf(`{"metadata":{"annotations":{%q:%s}}}`, key, value))
 }
 
-func (s *staged) awaitRevisions(count int) {
+// awaitCollection waits until the hub has the revisions of the history, and no others.
+func (s *staged) awaitCollection() {
 	testenv.Eventually(s.t, func(t testenv.T) {
 		var templates addonv1alpha1.AddOnTemplateList
 		owned := client.MatchingLabels{objectmeta.OwnerNamespace: s.ID}
 		require.NoError(t, s.Hub.List(s.t.Context(), &templates, owned))
-		require.Len(t, templates.Items, count)
+		stored := sets.New[string]()
+		for _, template := range templates.Items {
+			stored.Insert(template.Name)
+		}
+		recorded := sets.New[string]()
+		for _, entry := range s.History(t, "app").Status.Revisions {
+			recorded.Insert(entry.Templates...)
+		}
+		require.Equal(t, recorded, stored)
 	})
 }
 
@@ -129,7 +139,7 @@ func TestEachStageWaitsForTheHealthOfTheOneBefore(t *testing.T) {
 		s.await(fleetv1.RolloutComplete, "")
 		old = value
 	}
-	s.awaitRevisions(1)
+	s.awaitCollection()
 	s.Delete()
 }
 
@@ -181,13 +191,13 @@ stringData: {VALUE: `+value+`}`))
 	s.Expect(lifecycle.StateStalled, "failed on $ID-prod-b", "rolled back $ID-prod-a, $ID-prod-b, $ID-z-canary",
 		"slipway retry")
 	require.Empty(t, s.last.Writes())
-	s.awaitRevisions(2)
+	s.awaitCollection()
 
 	// Reverting the spec too leaves nothing to do.
 	s.settings.Timeout = ""
 	secret("first")
 	s.Ready()
-	s.awaitRevisions(1)
+	s.awaitCollection()
 	require.Empty(t, s.last.Writes())
 }
 

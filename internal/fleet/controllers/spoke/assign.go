@@ -8,11 +8,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"fmt"
+	"time"
+
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/assignment"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 	"github.com/slipway-fleet/slipway/internal/fleet/rollout"
+	"github.com/slipway-fleet/slipway/internal/fleet/window"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -52,24 +56,9 @@ func (job *addOnJob) assess(
 	status fleetv1.SpokeAddOnStatus, written *addOn, staged rolloutState, behind bool,
 ) addOnResult {
 	health := addon.Assess(written)
-	outcome := health
-	switch {
-	case job.wanted.HasRollout && (behind || addon.IsUpdating(written)):
-		report := rollout.ClusterReport(staged.object, staged.inputHash, rollout.ClusterState{
-			Name:     job.spoke.Name,
-			Behind:   behind,
-			Updating: addon.IsUpdating(written),
-			Health:   health,
-		})
-		outcome = report.Outcome
-		status.RolloutFailure = report.Failure
-	case behind && job.waitsFor != "":
-		outcome = lifecycle.Waiting(addon.ReasonDependency,
-			"waiting for add-on %s to get its new revision", job.waitsFor).Outcome
-	case behind:
-		outcome = lifecycle.Waiting("NoRevision",
-			"waiting for Hub %s to store its new revision", job.state.Hub.Name).Outcome
-	}
+	report := job.report(written, staged, behind)
+	outcome := report.Outcome
+	status.RolloutFailure = report.Failure
 
 	result := newAddOnResult(status, written, outcome)
 	if !behind && health.State == lifecycle.StateReady && outcome.State == lifecycle.StateWaiting {
@@ -79,9 +68,39 @@ func (job *addOnJob) assess(
 	if status.RolloutFailure != "" && outcome.State == lifecycle.StateReady {
 		result.Message = outcome.Message
 	}
+	if status.RolledBackTo != 0 && outcome.State == lifecycle.StateReady {
+		result.Message = fmt.Sprintf("is rolled back to revision %d, until its definition changes or you run "+
+			"`slipway rollback %s --cancel`", status.RolledBackTo, status.Name)
+	}
 	result.behind = behind || job.wanted.Revision.Outdated
 	result.applied = isApplied(health)
 	return result
+}
+
+// report returns the reason why the add-on's new revision has to wait, or else the add-on's health.
+func (job *addOnJob) report(written *addOn, staged rolloutState, behind bool) rollout.Report {
+	outcome := addon.Assess(written)
+	switch {
+	case job.longWait.Reason != "" && ((behind && job.waitsFor != "") || outcome.Reason == addon.ReasonDependency):
+		outcome = job.longWait
+	case job.wanted.HasRollout && (behind || addon.IsUpdating(written)):
+		return rollout.ClusterReport(staged.object, staged.inputHash, rollout.ClusterState{
+			Name:     job.spoke.Name,
+			Behind:   behind,
+			Updating: addon.IsUpdating(written),
+			Health:   outcome,
+		})
+	case behind && job.window.Closed:
+		outcome = lifecycle.Waiting(addon.ReasonWindowClosed, "its new revision waits for %s", job.window).Outcome
+		outcome.After = max(job.window.Recheck(time.Now()), time.Millisecond)
+	case behind && job.waitsFor != "":
+		outcome = lifecycle.Waiting(addon.ReasonDependency,
+			"waiting for add-on %s to get its new revision", job.waitsFor).Outcome
+	case behind:
+		outcome = lifecycle.Waiting("NoRevision",
+			"waiting for Hub %s to store its new revision", job.state.Hub.Name).Outcome
+	}
+	return rollout.Report{Outcome: outcome}
 }
 
 // rolloutState is the state of an add-on's rollout. object is empty until the AddOnRollout has been created.
@@ -117,13 +136,18 @@ func (r *reconciler) prepareAssignment(
 	ctx context.Context, job *addOnJob, choice revision.Choice, s rolloutState,
 ) (assignment.Input, error) {
 	input := assignment.Input{Wanted: choice.Assignment, HasRollout: job.wanted.HasRollout}
+	if job.wanted.Rollback.Revision == 0 && job.installed[job.wanted.Name] != choice.Revision() {
+		job.window = window.For(time.Now(), job.spoke.Spec.Windows)
+	}
+	input.Held = job.window.Closed
 	if job.current == nil {
 		return input, nil
 	}
 
 	// The cluster's new values may be meant for content that the Hub has not stored yet.
 	valuesAreEarly := job.wanted.Revision.Outdated && addon.AssignmentOf(job.current).Values != choice.Values
-	input.Held = valuesAreEarly || job.waitsFor != ""
+	awaitsDependency := job.waitsFor != "" && job.wanted.Rollback.Revision == 0
+	input.Held = input.Held || valuesAreEarly || awaitsDependency
 	if !s.paused {
 		input.Admission = rollout.AdmissionOf(s.object.Status, job.spoke.Name)
 	}

@@ -48,8 +48,6 @@ type Options struct {
 	NoKlusterlet bool
 	// NoClusterAPI is true if Cluster API is not installed.
 	NoClusterAPI bool
-	// NoCrossNamespaceSecrets restricts a Spoke to the kubeconfig Secrets of its own namespace.
-	NoCrossNamespaceSecrets bool
 }
 
 type reconciler struct {
@@ -68,6 +66,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (lifecycle.Ch
 	if err != nil {
 		return nil, err
 	}
+	foreignObjects.Except = isListerBinding
 	if err := addIndexes(ctx, mgr); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
@@ -52,19 +54,21 @@ func (r *reconciler) resolveCredentials(
 	creds.target.ExpectsNodes = addon.ExpectsNodes(spoke.Spec.SpokeCluster, &clusterv1.Cluster{})
 	location, inSecret := addon.LocateKubeconfig(spoke.Namespace, access)
 	if !inSecret {
+		if err := r.Loader.Tenancy.CheckInCluster(spoke.Namespace); err != nil {
+			return creds.refused("%v", err), nil
+		}
 		creds.target.Config = r.inCluster
 		creds.target.Fingerprint = "inCluster"
 		return creds, nil
 	}
-	if r.NoCrossNamespaceSecrets && location.Secret.Namespace != spoke.Namespace {
-		return creds.refused(
-			"this hub does not let a spoke use a Secret of another namespace; put its kubeconfig in %s",
-			spoke.Namespace), nil
-	}
 
-	secret := &corev1.Secret{}
+	creds.target.KubeconfigNamespace = location.Secret.Namespace
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: location.Secret.Namespace}}
 	if err := r.secretReader(spoke).Get(ctx, location.Secret, secret); client.IgnoreNotFound(err) != nil {
 		return creds, err
+	}
+	if err := r.Loader.Tenancy.CheckKubeconfig(spoke.Namespace, secret); err != nil {
+		return creds.refused("%v", err), nil
 	}
 	if secret.Labels[objectmeta.Imported] == "" {
 		creds.clusterName = sourceClusterName(spoke, access, secret)

@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
 	"github.com/slipway-fleet/slipway/internal/fleet/inputs"
+	"github.com/slipway-fleet/slipway/internal/fleet/window"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
@@ -31,6 +32,10 @@ type addOnJob struct {
 	current *addOn
 	// waitsFor names a dependency that must get its new revision first.
 	waitsFor string
+	// longWait is the outcome of a dependency that waits for a person or a window, if any does.
+	longWait lifecycle.Outcome
+	// window says whether an add-on without a rollout has to wait for one.
+	window window.Wait
 
 	result addOnResult
 	err    error
@@ -59,6 +64,11 @@ func (r *reconciler) enableAll(
 			if i >= 0 {
 				all[name].waitsFor = dependencies(name)[i]
 			}
+			for _, other := range dependencies(name) {
+				if all[other] != nil && addon.IsLongWait(all[other].result.outcome.Reason) {
+					all[name].longWait = all[other].result.outcome
+				}
+			}
 		}
 
 		var group sync.WaitGroup
@@ -81,10 +91,14 @@ func (r *reconciler) enableAll(
 // enable assigns one add-on. It returns a wait or a refusal as a result, not as an error, so that the others go on.
 func (r *reconciler) enable(ctx context.Context, job *addOnJob) (addOnResult, error) {
 	status := fleetv1.SpokeAddOnStatus{
-		Name:      job.wanted.Name,
-		Version:   r.versionOf(ctx, job.wanted.Revision.Template, writtenVersion(job.wanted)),
-		Template:  job.wanted.Revision.Template,
-		Overrides: job.wanted.Overrides,
+		Name:         job.wanted.Name,
+		Version:      r.versionOf(ctx, job.wanted.Revision.Template, writtenVersion(job.wanted)),
+		Template:     job.wanted.Revision.Template,
+		Overrides:    job.wanted.Overrides,
+		RolledBackTo: job.wanted.Rollback.Revision,
+	}
+	if status.RolledBackTo != 0 {
+		status.Version = r.versionOf(ctx, job.wanted.Assignment.Template, status.Version)
 	}
 	var result addOnResult
 	var err error

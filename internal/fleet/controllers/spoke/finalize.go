@@ -9,6 +9,8 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
@@ -135,9 +137,14 @@ func (r *reconciler) removeNamespace(ctx context.Context, spoke *fleetv1.Spoke) 
 
 	// Also keep the namespace if its content cannot be listed: that is safe, and retrying might never end.
 	foreignObject, err := r.foreignObjects.In(ctx, spoke.Name)
+	if foreignObject == "" && apierrors.IsForbidden(err) {
+		if err := r.allowListing(ctx, spoke.Name); err != nil {
+			return err
+		}
+	}
 	if foreignObject != "" || err != nil {
 		ctrl.LoggerFrom(ctx).Info("Keeping the cluster's namespace", "holds", foreignObject, "error", err)
-		return ctx.Err()
+		return r.endListing(ctx, spoke.Name)
 	}
 	if err := lifecycle.Delete(ctx, r.client, namespace); err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -35,19 +34,17 @@ func spokeUsing(ctx context.Context, cache client.Reader, secret *corev1.Secret,
 		return "", nil
 	}
 
-	namespace := metav1.NamespaceAll
-	if options.NoCrossNamespaceSecrets {
-		namespace = secret.Namespace
-	}
 	var users fleetv1.SpokeList
 	usesSecret := client.MatchingFields{bySecret: fullName(secret)}
-	if err := cache.List(ctx, &users, client.InNamespace(namespace), usesSecret, client.Limit(1)); err != nil {
+	if err := cache.List(ctx, &users, usesSecret, client.UnsafeDisableDeepCopy); err != nil {
 		return "", err
 	}
-	if len(users.Items) == 0 {
-		return "", nil
+	for i := range users.Items {
+		if options.Loader.Tenancy.CheckKubeconfig(users.Items[i].Namespace, secret) == nil {
+			return "Spoke " + fullName(&users.Items[i]), nil
+		}
 	}
-	return "Spoke " + fullName(&users.Items[0]), nil
+	return "", nil
 }
 
 // secretsOf returns the kubeconfig Secrets that a Spoke refers to.

@@ -41,7 +41,7 @@ func recordAddOns(spoke *fleetv1.Spoke, addOns []addOnResult) []lifecycle.Outcom
 			outcomes = append(outcomes, item.outcome)
 		}
 	}
-	return outcomes
+	return addon.LongWaitsLast(outcomes)
 }
 
 // reachabilityError is nil for a reachable cluster. Otherwise its state says whether the user has to act.

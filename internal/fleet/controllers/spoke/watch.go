@@ -62,6 +62,7 @@ func (r *reconciler) addWatches(ctx context.Context, b *builder.Builder, loop *l
 	b.Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(spokeOfNamespace), holdsValues)
 	b.Watches(&addonv1alpha1.ClusterManagementAddOn{}, spokesOfAddOn, builder.WithPredicates(pausedOrRetried))
 	b.Watches(&fleetv1.AddOnRollout{}, r.onRollout())
+	b.Watches(&fleetv1.AddOnHistory{}, spokesOfAddOn, builder.WithPredicates(rollbacksChanged))
 
 	// Possible successors of a terminating Spoke.
 	b.Watches(&fleetv1alpha1.FleetConfig{}, leavingSpokes, builder.WithPredicates(lifecycle.IntentChanged))
@@ -144,7 +145,20 @@ var pausedOrRetried = predicate.Funcs{
 	},
 }
 
-// onRollout enqueues the Spokes that a rollout has just admitted. Only a failure enqueues all of the add-on's Spokes.
+// rollbacksChanged accepts the events of an AddOnHistory that begin or end a rollback.
+var rollbacksChanged = predicate.Funcs{
+	CreateFunc: func(e event.CreateEvent) bool { return hasRollbacks(e.Object) },
+	DeleteFunc: func(e event.DeleteEvent) bool { return hasRollbacks(e.Object) },
+	UpdateFunc: predicate.GenerationChangedPredicate{}.Update,
+}
+
+func hasRollbacks(obj client.Object) bool {
+	record, ok := obj.(*fleetv1.AddOnHistory)
+	return ok && len(record.Spec.Rollbacks) > 0
+}
+
+// onRollout enqueues the Spokes that a rollout has just admitted. Only a failure, or a wait for an approval or a
+// window, enqueues all of the add-on's Spokes.
 func (r *reconciler) onRollout() handler.EventHandler {
 	type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 	wake := func(ctx context.Context, old, updated client.Object, q queue) {
@@ -164,7 +178,8 @@ func (r *reconciler) onRollout() handler.EventHandler {
 
 func (r *reconciler) spokesAffected(ctx context.Context, before, after *fleetv1.AddOnRollout) []ctrl.Request {
 	failed := before.Status.Failure != nil || after.Status.Failure != nil
-	if failed && !equality.Semantic.DeepEqual(before.Status, after.Status) {
+	waits := before.Status.WaitsWith != "" || after.Status.WaitsWith != ""
+	if (failed || waits) && !equality.Semantic.DeepEqual(before.Status, after.Status) {
 		return r.spokesOfAddOn(ctx, after)
 	}
 	var requests []ctrl.Request

@@ -77,6 +77,14 @@ spec:
                 items:
                   description: Stage is a group of clusters in a rollout.
                   properties:
+                    approval:
+                      description: |-
+                        Approval is Automatic or Manual. With Manual, each revision waits for `slipway approve` before it enters the
+                        stage. Defaults to Automatic.
+                      enum:
+                      - Automatic
+                      - Manual
+                      type: string
                     clusterSelector:
                       description: |-
                         ClusterSelector selects the stage's clusters by their labels. If unset, the stage takes all clusters that no
@@ -143,6 +151,37 @@ spec:
                       maxLength: 24
                       pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
                       type: string
+                    windows:
+                      description: Windows are the times at which the stage's clusters
+                        may get a new revision. If there are none, any time is.
+                      items:
+                        description: Window is a maintenance window that opens on
+                          a schedule.
+                        properties:
+                          duration:
+                            description: Duration is how long the window stays open,
+                              in elapsed time.
+                            maxLength: 24
+                            pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
+                            type: string
+                          schedule:
+                            description: Schedule says when the window opens, in cron's
+                              five fields, such as `0 22 * * 1-4`.
+                            maxLength: 200
+                            minLength: 1
+                            type: string
+                          timeZone:
+                            description: TimeZone is the zone of the schedule, such
+                              as `Europe/Berlin`. Defaults to UTC.
+                            maxLength: 64
+                            type: string
+                        required:
+                        - duration
+                        - schedule
+                        type: object
+                      maxItems: 20
+                      type: array
+                      x-kubernetes-list-type: atomic
                   type: object
                 maxItems: 20
                 type: array
@@ -185,6 +224,41 @@ spec:
                 x-kubernetes-list-map-keys:
                 - cluster
                 x-kubernetes-list-type: map
+              approvals:
+                description: Approvals lists the approvals that the stages have for
+                  their current revisions.
+                items:
+                  description: GivenApproval is a request that somebody has approved.
+                  properties:
+                    by:
+                      description: By is who has approved it, as they have stated
+                        it.
+                      type: string
+                    id:
+                      description: |-
+                        ID identifies the request. To approve it, set the Hub's annotation `approve.slipway.dev/<add-on>` to the ID,
+                        a space and your name.
+                      type: string
+                    revision:
+                      description: Revision is a hash of the stage's selector, and
+                        of the revisions and values that its clusters are to get.
+                      type: string
+                    stage:
+                      description: Stage is the number of the stage, counted from
+                        1.
+                      type: integer
+                    time:
+                      description: Time is when the rollout saw the approval.
+                      format: date-time
+                      type: string
+                  required:
+                  - id
+                  - revision
+                  - stage
+                  - time
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               clusters:
                 description: Clusters is the number of clusters that get the add-on.
                 type: integer
@@ -211,17 +285,74 @@ spec:
                 - cluster
                 - revision
                 type: object
+              heldByRollback:
+                description: HeldByRollback is true while the rollout waits because
+                  some clusters have been rolled back by hand.
+                type: boolean
               message:
                 description: Message says what the rollout is waiting for, which clusters
                   it has skipped, or why it failed.
                 type: string
+              nextWindow:
+                description: NextWindow is set while the stage in progress waits for
+                  a maintenance window, and says when that opens.
+                format: date-time
+                type: string
               passed:
                 description: Passed is the number of stages that have passed.
                 type: integer
+              pendingApproval:
+                description: PendingApproval is set while the stage in progress waits
+                  for an approval.
+                properties:
+                  id:
+                    description: |-
+                      ID identifies the request. To approve it, set the Hub's annotation `approve.slipway.dev/<add-on>` to the ID,
+                      a space and your name.
+                    type: string
+                  revision:
+                    description: Revision is a hash of the stage's selector, and of
+                      the revisions and values that its clusters are to get.
+                    type: string
+                  stage:
+                    description: Stage is the number of the stage, counted from 1.
+                    type: integer
+                required:
+                - id
+                - revision
+                - stage
+                type: object
               phase:
                 description: Phase is Progressing, Complete, Halted, RollingBack or
                   RolledBack.
                 type: string
+              requested:
+                description: Requested lists the approvals that have been asked for,
+                  and have neither been given nor lapsed.
+                items:
+                  description: StageApprovalRequest is the approval that one revision
+                    needs to enter one stage.
+                  properties:
+                    id:
+                      description: |-
+                        ID identifies the request. To approve it, set the Hub's annotation `approve.slipway.dev/<add-on>` to the ID,
+                        a space and your name.
+                      type: string
+                    revision:
+                      description: Revision is a hash of the stage's selector, and
+                        of the revisions and values that its clusters are to get.
+                      type: string
+                    stage:
+                      description: Stage is the number of the stage, counted from
+                        1.
+                      type: integer
+                  required:
+                  - id
+                  - revision
+                  - stage
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               retries:
                 description: Retries counts how often the rollout has started again
                   after a failure.
@@ -242,6 +373,11 @@ spec:
                 description: Updated is the number of clusters that have the desired
                   revision.
                 type: integer
+              waitsWith:
+                description: |-
+                  WaitsWith is set while the rollout waits only for a person or a window. It is a hash of the add-on's revisions
+                  and settings.
+                type: string
             type: object
         type: object
     served: true

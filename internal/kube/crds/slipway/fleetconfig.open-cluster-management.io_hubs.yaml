@@ -123,6 +123,26 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-map-type: atomic
+                    decryption:
+                      description: Decryption gives the keys for the SOPS files among
+                        manifests that the hub fetches.
+                      properties:
+                        secretRef:
+                          description: |-
+                            SecretRef names a Secret in this object's namespace. Each of its entries whose name ends in `.agekey` holds age
+                            keys.
+                          properties:
+                            name:
+                              description: Name is the object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                      required:
+                      - secretRef
+                      type: object
                     deletionPolicy:
                       description: |-
                         DeletionPolicy is Confirm, Delete or Orphan, and defaults to the fleet's policy. If the add-on has several
@@ -147,6 +167,29 @@ spec:
                         of a URL or a chart, or against an OCI artifact's manifest.
                       pattern: ^sha256:[0-9a-f]{64}$
                       type: string
+                    git:
+                      description: Git is a file, a folder or a Kustomize folder in
+                        a Git repository, to install in place of manifests.
+                      properties:
+                        path:
+                          description: Path is the file or the folder. Defaults to
+                            the top of the repository.
+                          maxLength: 1024
+                          type: string
+                        ref:
+                          description: Ref is a branch, a tag or a full commit hash.
+                            Defaults to the repository's default branch.
+                          maxLength: 255
+                          type: string
+                        url:
+                          description: 'URL is the repository''s address: `https://HOST/PATH`,
+                            `ssh://USER@HOST/PATH` or `USER@HOST:PATH`.'
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                      required:
+                      - url
+                      type: object
                     helm:
                       description: Helm is a Helm chart to install in place of manifests.
                       properties:
@@ -162,6 +205,29 @@ spec:
                               uploads it
                             rule: '!self.startsWith(''./'') && !self.startsWith(''../'')
                               && !self.startsWith(''/'')'
+                        git:
+                          description: Git is a chart's folder or archive in a Git
+                            repository, in place of chart.
+                          properties:
+                            path:
+                              description: Path is the file or the folder. Defaults
+                                to the top of the repository.
+                              maxLength: 1024
+                              type: string
+                            ref:
+                              description: Ref is a branch, a tag or a full commit
+                                hash. Defaults to the repository's default branch.
+                              maxLength: 255
+                              type: string
+                            url:
+                              description: 'URL is the repository''s address: `https://HOST/PATH`,
+                                `ssh://USER@HOST/PATH` or `USER@HOST:PATH`.'
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                          required:
+                          - url
+                          type: object
                         releaseName:
                           description: ReleaseName is what the chart sees as `.Release.Name`.
                             Defaults to the add-on's name.
@@ -237,8 +303,6 @@ spec:
                             or digest.
                           maxLength: 128
                           type: string
-                      required:
-                      - chart
                       type: object
                       x-kubernetes-validations:
                       - fieldPath: .valuesFiles
@@ -246,6 +310,8 @@ spec:
                           uploads it
                         rule: '!has(self.valuesFiles) || self.valuesFiles.all(f, !f.startsWith(''./'')
                           && !f.startsWith(''../'') && !f.startsWith(''/''))'
+                      - message: give exactly one of chart and git
+                        rule: has(self.chart) != has(self.git)
                     hubRegistration:
                       description: |-
                         HubRegistration gives the add-on's Deployments and DaemonSets a kubeconfig for the hub, at `$HUB_KUBECONFIG`.
@@ -745,6 +811,14 @@ spec:
                           items:
                             description: Stage is a group of clusters in a rollout.
                             properties:
+                              approval:
+                                description: |-
+                                  Approval is Automatic or Manual. With Manual, each revision waits for `slipway approve` before it enters the
+                                  stage. Defaults to Automatic.
+                                enum:
+                                - Automatic
+                                - Manual
+                                type: string
                               clusterSelector:
                                 description: |-
                                   ClusterSelector selects the stage's clusters by their labels. If unset, the stage takes all clusters that no
@@ -812,6 +886,38 @@ spec:
                                 maxLength: 24
                                 pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
                                 type: string
+                              windows:
+                                description: Windows are the times at which the stage's
+                                  clusters may get a new revision. If there are none,
+                                  any time is.
+                                items:
+                                  description: Window is a maintenance window that
+                                    opens on a schedule.
+                                  properties:
+                                    duration:
+                                      description: Duration is how long the window
+                                        stays open, in elapsed time.
+                                      maxLength: 24
+                                      pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
+                                      type: string
+                                    schedule:
+                                      description: Schedule says when the window opens,
+                                        in cron's five fields, such as `0 22 * * 1-4`.
+                                      maxLength: 200
+                                      minLength: 1
+                                      type: string
+                                    timeZone:
+                                      description: TimeZone is the zone of the schedule,
+                                        such as `Europe/Berlin`. Defaults to UTC.
+                                      maxLength: 64
+                                      type: string
+                                  required:
+                                  - duration
+                                  - schedule
+                                  type: object
+                                maxItems: 20
+                                type: array
+                                x-kubernetes-list-type: atomic
                             type: object
                           maxItems: 20
                           type: array
@@ -827,6 +933,7 @@ spec:
                       description: |-
                         SecretRef names a Secret in this object's namespace with the credentials for a private URL or registry. The
                         Secret holds `username` and `password`, or `token`, or `.dockerconfigjson`. It may add `ca.crt` for a private CA.
+                        For a Git repository over SSH, it holds `identity` and `known_hosts`.
                       properties:
                         name:
                           description: Name is the object's name.
@@ -836,6 +943,13 @@ spec:
                       required:
                       - name
                       type: object
+                    serviceAccountName:
+                      description: |-
+                        ServiceAccountName is who the add-on acts as on its clusters. Defaults to the fleet's. If the add-on has several
+                        definitions, that of the last one applies.
+                      maxLength: 317
+                      pattern: ^([a-z0-9][-a-z0-9]*/)?[a-z0-9][-a-z0-9.]*$
+                      type: string
                     takeOver:
                       description: |-
                         TakeOver makes objects that already exist on a spoke the add-on's own, as if Slipway had created them. For a
@@ -927,6 +1041,10 @@ spec:
                   - fieldPath: .helm
                     message: takes the place of manifests; give only one
                     rule: '!has(self.helm) || !has(self.manifests)'
+                  - fieldPath: .git
+                    message: takes the place of manifests; give only one, and give
+                      a chart as helm.git
+                    rule: '!has(self.git) || !has(self.manifests) && !has(self.helm)'
                   - fieldPath: .placementRef
                     message: does not go with clusterSelector or rollout
                     rule: '!has(self.placementRef) || !has(self.clusterSelector) &&
@@ -999,6 +1117,26 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-map-type: atomic
+                    decryption:
+                      description: Decryption gives the keys for the SOPS files among
+                        manifests that the hub fetches.
+                      properties:
+                        secretRef:
+                          description: |-
+                            SecretRef names a Secret in this object's namespace. Each of its entries whose name ends in `.agekey` holds age
+                            keys.
+                          properties:
+                            name:
+                              description: Name is the object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                      required:
+                      - secretRef
+                      type: object
                     deletionPolicy:
                       description: |-
                         DeletionPolicy is Confirm, Delete or Orphan, and defaults to the fleet's policy. If the add-on has several
@@ -1023,6 +1161,29 @@ spec:
                         of a URL or a chart, or against an OCI artifact's manifest.
                       pattern: ^sha256:[0-9a-f]{64}$
                       type: string
+                    git:
+                      description: Git is a file, a folder or a Kustomize folder in
+                        a Git repository, to install in place of manifests.
+                      properties:
+                        path:
+                          description: Path is the file or the folder. Defaults to
+                            the top of the repository.
+                          maxLength: 1024
+                          type: string
+                        ref:
+                          description: Ref is a branch, a tag or a full commit hash.
+                            Defaults to the repository's default branch.
+                          maxLength: 255
+                          type: string
+                        url:
+                          description: 'URL is the repository''s address: `https://HOST/PATH`,
+                            `ssh://USER@HOST/PATH` or `USER@HOST:PATH`.'
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                      required:
+                      - url
+                      type: object
                     helm:
                       description: Helm is a Helm chart to install in place of manifests.
                       properties:
@@ -1038,6 +1199,29 @@ spec:
                               uploads it
                             rule: '!self.startsWith(''./'') && !self.startsWith(''../'')
                               && !self.startsWith(''/'')'
+                        git:
+                          description: Git is a chart's folder or archive in a Git
+                            repository, in place of chart.
+                          properties:
+                            path:
+                              description: Path is the file or the folder. Defaults
+                                to the top of the repository.
+                              maxLength: 1024
+                              type: string
+                            ref:
+                              description: Ref is a branch, a tag or a full commit
+                                hash. Defaults to the repository's default branch.
+                              maxLength: 255
+                              type: string
+                            url:
+                              description: 'URL is the repository''s address: `https://HOST/PATH`,
+                                `ssh://USER@HOST/PATH` or `USER@HOST:PATH`.'
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                          required:
+                          - url
+                          type: object
                         releaseName:
                           description: ReleaseName is what the chart sees as `.Release.Name`.
                             Defaults to the add-on's name.
@@ -1113,8 +1297,6 @@ spec:
                             or digest.
                           maxLength: 128
                           type: string
-                      required:
-                      - chart
                       type: object
                       x-kubernetes-validations:
                       - fieldPath: .valuesFiles
@@ -1122,6 +1304,8 @@ spec:
                           uploads it
                         rule: '!has(self.valuesFiles) || self.valuesFiles.all(f, !f.startsWith(''./'')
                           && !f.startsWith(''../'') && !f.startsWith(''/''))'
+                      - message: give exactly one of chart and git
+                        rule: has(self.chart) != has(self.git)
                     hubRegistration:
                       description: |-
                         HubRegistration gives the add-on's Deployments and DaemonSets a kubeconfig for the hub, at `$HUB_KUBECONFIG`.
@@ -1621,6 +1805,14 @@ spec:
                           items:
                             description: Stage is a group of clusters in a rollout.
                             properties:
+                              approval:
+                                description: |-
+                                  Approval is Automatic or Manual. With Manual, each revision waits for `slipway approve` before it enters the
+                                  stage. Defaults to Automatic.
+                                enum:
+                                - Automatic
+                                - Manual
+                                type: string
                               clusterSelector:
                                 description: |-
                                   ClusterSelector selects the stage's clusters by their labels. If unset, the stage takes all clusters that no
@@ -1688,6 +1880,38 @@ spec:
                                 maxLength: 24
                                 pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
                                 type: string
+                              windows:
+                                description: Windows are the times at which the stage's
+                                  clusters may get a new revision. If there are none,
+                                  any time is.
+                                items:
+                                  description: Window is a maintenance window that
+                                    opens on a schedule.
+                                  properties:
+                                    duration:
+                                      description: Duration is how long the window
+                                        stays open, in elapsed time.
+                                      maxLength: 24
+                                      pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
+                                      type: string
+                                    schedule:
+                                      description: Schedule says when the window opens,
+                                        in cron's five fields, such as `0 22 * * 1-4`.
+                                      maxLength: 200
+                                      minLength: 1
+                                      type: string
+                                    timeZone:
+                                      description: TimeZone is the zone of the schedule,
+                                        such as `Europe/Berlin`. Defaults to UTC.
+                                      maxLength: 64
+                                      type: string
+                                  required:
+                                  - duration
+                                  - schedule
+                                  type: object
+                                maxItems: 20
+                                type: array
+                                x-kubernetes-list-type: atomic
                             type: object
                           maxItems: 20
                           type: array
@@ -1703,6 +1927,7 @@ spec:
                       description: |-
                         SecretRef names a Secret in this object's namespace with the credentials for a private URL or registry. The
                         Secret holds `username` and `password`, or `token`, or `.dockerconfigjson`. It may add `ca.crt` for a private CA.
+                        For a Git repository over SSH, it holds `identity` and `known_hosts`.
                       properties:
                         name:
                           description: Name is the object's name.
@@ -1712,6 +1937,13 @@ spec:
                       required:
                       - name
                       type: object
+                    serviceAccountName:
+                      description: |-
+                        ServiceAccountName is who the add-on acts as on its clusters. Defaults to the fleet's. If the add-on has several
+                        definitions, that of the last one applies.
+                      maxLength: 317
+                      pattern: ^([a-z0-9][-a-z0-9]*/)?[a-z0-9][-a-z0-9.]*$
+                      type: string
                     takeOver:
                       description: |-
                         TakeOver makes objects that already exist on a spoke the add-on's own, as if Slipway had created them. For a
@@ -1803,6 +2035,10 @@ spec:
                   - fieldPath: .helm
                     message: takes the place of manifests; give only one
                     rule: '!has(self.helm) || !has(self.manifests)'
+                  - fieldPath: .git
+                    message: takes the place of manifests; give only one, and give
+                      a chart as helm.git
+                    rule: '!has(self.git) || !has(self.manifests) && !has(self.helm)'
                   - fieldPath: .placementRef
                     message: does not go with clusterSelector or rollout
                     rule: '!has(self.placementRef) || !has(self.clusterSelector) &&
@@ -2012,6 +2248,56 @@ spec:
                 maximum: 10
                 minimum: 0
                 type: integer
+              notifications:
+                description: Notifications are the receivers of messages about rollouts,
+                  approvals and health.
+                items:
+                  description: Notification is a receiver of messages about a fleet.
+                  properties:
+                    events:
+                      description: Events lists the events to send. If it is unset,
+                        all are sent.
+                      items:
+                        description: EventType is what a message is about.
+                        enum:
+                        - RolloutStarted
+                        - RolloutSucceeded
+                        - RolloutFailed
+                        - RolledBack
+                        - ApprovalWanted
+                        - Unhealthy
+                        - Recovered
+                        type: string
+                      maxItems: 7
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: set
+                    secretRef:
+                      description: |-
+                        SecretRef names a Secret in this object's namespace. Its key `url` holds the receiver's address. For a Webhook,
+                        its key `signingKey` holds the Standard Webhooks secret. It may add `ca.crt` for a private CA.
+                      properties:
+                        name:
+                          description: Name is the object's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type:
+                      description: Type is Webhook or Slack.
+                      enum:
+                      - Webhook
+                      - Slack
+                      type: string
+                  required:
+                  - secretRef
+                  - type
+                  type: object
+                maxItems: 10
+                type: array
+                x-kubernetes-list-type: atomic
               registrationAuth:
                 description: RegistrationAuth says how agents authenticate to the
                   hub. It applies only to Klusterlet delivery.
@@ -2039,6 +2325,13 @@ spec:
                     - message: belongs to the driver awsirsa, which is not supported
                       rule: self == ''
                 type: object
+              serviceAccountName:
+                description: |-
+                  ServiceAccountName is who the add-ons act as on their clusters, unless they name an account of their own. If it
+                  is unset, they have the rights of the cluster's kubeconfig.
+                maxLength: 317
+                pattern: ^([a-z0-9][-a-z0-9]*/)?[a-z0-9][-a-z0-9.]*$
+                type: string
               singleton:
                 description: Singleton is not supported, and must not be set.
                 properties:

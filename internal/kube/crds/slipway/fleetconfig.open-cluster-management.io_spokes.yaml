@@ -362,6 +362,16 @@ spec:
                 x-kubernetes-validations:
                 - message: belongs to the driver awsirsa, which is not supported
                   rule: self == ''
+              clusterName:
+                description: |-
+                  ClusterName is the value of `{{CLUSTER_NAME}}`. Defaults to the Spoke's name. A FleetConfig sets it if another
+                  FleetConfig has a Spoke of that name for the same cluster.
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                type: string
+                x-kubernetes-validations:
+                - message: cannot change; delete the Spoke and create it again
+                  rule: self == oldSelf
               clusterRef:
                 description: ClusterRef names a Cluster API Cluster or an imported
                   cluster in the same namespace.
@@ -755,6 +765,37 @@ spec:
                 maxItems: 200
                 type: array
                 x-kubernetes-list-type: atomic
+              windows:
+                description: |-
+                  Windows are the times at which add-ons may be installed, upgraded or removed on this cluster. If there are none,
+                  any time is. Repairs and rollbacks do not wait.
+                items:
+                  description: Window is a maintenance window that opens on a schedule.
+                  properties:
+                    duration:
+                      description: Duration is how long the window stays open, in
+                        elapsed time.
+                      maxLength: 24
+                      pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
+                      type: string
+                    schedule:
+                      description: Schedule says when the window opens, in cron's
+                        five fields, such as `0 22 * * 1-4`.
+                      maxLength: 200
+                      minLength: 1
+                      type: string
+                    timeZone:
+                      description: TimeZone is the zone of the schedule, such as `Europe/Berlin`.
+                        Defaults to UTC.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - duration
+                  - schedule
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
             required:
             - hubRef
             type: object
@@ -814,6 +855,11 @@ spec:
                       required:
                       - id
                       type: object
+                    rolledBackTo:
+                      description: RolledBackTo is the number of the revision at which
+                        `slipway rollback` holds the cluster.
+                      format: int32
+                      type: integer
                     rolloutFailure:
                       description: RolloutFailure is set while the add-on's rollout
                         has stopped because of another cluster, and gives the cause.

@@ -231,7 +231,8 @@ func TestDecryptedTextStaysInSecretsAndEncryptedTextIsNotApplied(t *testing.T) {
 	}
 
 	require.Contains(t, fetchText(t, request("base")), "correct-horse", "the user's name is in the open anyway")
-	requireGitRefusal(t, request("replaced"), "copies an encrypted value into ConfigMap settings")
+	// The ConfigMap's name is also an encrypted value, which no error may show.
+	requireGitRefusal(t, request("replaced"), "copies an encrypted value into ConfigMap ***, where")
 	requireGitRefusal(t, request("generated"), "copies an encrypted value into ConfigMap copy")
 	requireGitRefusal(t, request("chart"), "app/charts/db/values.yaml is encrypted with SOPS")
 }

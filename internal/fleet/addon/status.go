@@ -39,6 +39,15 @@ const (
 	ReasonHeldByRollback = "HeldByRollback"
 )
 
+// IsFailing reports whether an add-on has a problem of its own, unlike one whose cluster cannot be reached.
+func IsFailing(outcome lifecycle.Outcome) bool {
+	if outcome.Reason == ReasonUnreachable || outcome.Reason == ReasonPendingApproval {
+		return false
+	}
+	hasFailed := outcome.State == lifecycle.StateStalled || outcome.State == lifecycle.StateRetrying
+	return hasFailed || outcome.Reason == ReasonUnhealthy
+}
+
 // IsLongWait reports whether a reason is a wait for a person or for a maintenance window.
 func IsLongWait(reason string) bool {
 	return reason == ReasonStageApproval || reason == ReasonWindowClosed || reason == ReasonHeldByRollback

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -67,13 +68,15 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		managerContext: ctx,
 		fleets:         map[client.ObjectKey]*fleetState{},
 	}
+	anyNamespace := r.batchIn(func(client.Object) string { return metav1.NamespaceAll })
 	ownNamespace := r.batchIn(client.Object.GetNamespace)
 	ownersNamespace := r.batchIn(func(obj client.Object) string { return objectmeta.OwnerOf(obj).Namespace })
 	return ctrl.NewControllerManagedBy(mgr).Named("notification").
 		WithOptions(controller.Options{MaxConcurrentReconciles: 2}).
 		For(&fleetv1.Hub{}).
 		Watches(&fleetv1.NotificationQueue{}, &handler.EnqueueRequestForObject{}).
-		Watches(&fleetv1.Spoke{}, r.batchIn(func(client.Object) string { return metav1.NamespaceAll })).
+		Watches(&fleetv1.Spoke{}, anyNamespace).
+		Watches(&addonv1alpha1.ManagedClusterAddOn{}, anyNamespace).
 		Watches(&fleetv1.AddOnHistory{}, ownNamespace).
 		Watches(&fleetv1.AddOnRollout{}, ownersNamespace).
 		Watches(&gitopsv1.GitSync{}, ownNamespace).

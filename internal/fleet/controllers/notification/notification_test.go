@@ -117,6 +117,10 @@ func TestAnAddOnThatTurnsUnhealthyAndRecovers(t *testing.T) {
 	// The repair of an edit makes a new generation, which is unhealthy until it passes.
 	spoke.Cluster.Edit(t, "Trial.v1.test.example.com "+spoke.Name+"/trial", `{"spec":{"value":"edited"}}`)
 	receiver.Await(t, f.Text(`\AUnhealthy unhealthy: add-on $ID-app: on $ID-spoke: Trial .*\z`))
+	testenv.Eventually(t, func(t testenv.T) {
+		require.Regexp(t, "waits for .* its current revision is not healthy: Trial",
+			f.Hub.Outcome(t, spoke.Object()).Message)
+	})
 	spoke.Pass("1")
 	receiver.Await(t, f.Text(`\nRecovered recovered: add-on $ID-app\z`))
 }

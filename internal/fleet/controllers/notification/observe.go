@@ -134,7 +134,7 @@ func healthOfAddOn(
 		allReady = allReady && outcome.State == lifecycle.StateReady
 		isNew := inProgress.Has(addon.AssignmentOf(item).Template) && item.DeletionTimestamp == nil
 		inRollout := addon.IsUpdating(item) || isNew
-		if isFailing(outcome) && !inRollout {
+		if addon.IsFailing(outcome) && !inRollout {
 			causes[item.Namespace] = outcome.Message
 			unhealthy = append(unhealthy, item.Namespace)
 		}
@@ -144,14 +144,6 @@ func healthOfAddOn(
 	}
 	slices.Sort(unhealthy)
 	return notification.Health{Cause: "on " + lifecycle.FirstFew(unhealthy) + ": " + causes[unhealthy[0]]}
-}
-
-func isFailing(outcome lifecycle.Outcome) bool {
-	if outcome.Reason == addon.ReasonUnreachable || outcome.Reason == addon.ReasonPendingApproval {
-		return false
-	}
-	hasFailed := outcome.State == lifecycle.StateStalled || outcome.State == lifecycle.StateRetrying
-	return hasFailed || outcome.Reason == addon.ReasonUnhealthy
 }
 
 // observeGitSync covers the GitSync that has applied the fleet, if that is in the same namespace.

@@ -59,6 +59,10 @@ func (job *addOnJob) assess(
 	report := job.report(written, staged, behind)
 	outcome := report.Outcome
 	status.RolloutFailure = report.Failure
+	if addon.IsLongWait(outcome.Reason) && addon.IsFailing(health) {
+		// The wait may last for days, and must not hide that.
+		outcome.Message += "; meanwhile, its current revision is not healthy: " + health.Message
+	}
 
 	result := newAddOnResult(status, written, outcome)
 	if !behind && health.State == lifecycle.StateReady && outcome.State == lifecycle.StateWaiting {

@@ -46,18 +46,24 @@ func (r *reconciler) poll(ctx context.Context, sync *gitopsv1.GitSync, s *state,
 		}
 	}
 
-	isApplied := latest == status.Commit && status.AppliedSpec == specOf(sync)
-	if s.written != nil {
-		isApplied = latest == s.written.hash && s.written.spec == specOf(sync)
-	}
-	// A commit that is still kept has failed or is waiting, even if it is the applied one.
-	isRetried := s.commit != nil && s.commit.Hash == latest
-	if isApplied && !isInterrupted && !isRetried && !lifecycle.Requested(sync, status.Status) {
+	if s.isDoneWith(sync, latest) && !isInterrupted && !lifecycle.Requested(sync, status.Status) {
 		status.Pending = nil
 		s.commit = nil
 		return nil
 	}
 	return r.consider(ctx, sync, s, repository, request, latest)
+}
+
+// isDoneWith reports whether a commit has been applied under the GitSync's current spec.
+func (s *state) isDoneWith(sync *gitopsv1.GitSync, hash string) bool {
+	// A commit that is still kept has failed or is waiting, even if it is the applied one.
+	if s.commit != nil && s.commit.Hash == hash {
+		return false
+	}
+	if s.written != nil {
+		return hash == s.written.hash && s.written.spec == specOf(sync)
+	}
+	return hash == sync.Status.Commit && sync.Status.AppliedSpec == specOf(sync)
 }
 
 func specOf(sync *gitopsv1.GitSync) gitopsv1.AppliedSpec {

@@ -117,11 +117,7 @@ func (o Overview) NeedingReconcile(changed []manifest.Ref, all bool) []manifest.
 		if hasFailed(cluster.State) || heldBack || cluster.dependsOn(changed) {
 			refs.Insert(cluster.root)
 		}
-		for _, p := range cluster.reconcilableParts {
-			if all || hasFailed(p.outcome.State) || sets.New(p.inputs...).HasAny(changed...) {
-				refs.Insert(p.ref)
-			}
-		}
+		refs.Insert(cluster.partsNeedingReconcile(changed, all)...)
 	}
 	for _, fleet := range o.Fleets {
 		if all || hasFailed(fleet.State) || fleet.dependsOn(changed) {
@@ -135,6 +131,16 @@ func (o Overview) NeedingReconcile(changed []manifest.Ref, all bool) []manifest.
 	}
 	refs.Delete(manifest.Ref{}) // A cluster without a Spoke has no root.
 	return refs.UnsortedList()
+}
+
+func (c Cluster) partsNeedingReconcile(changed []manifest.Ref, all bool) []manifest.Ref {
+	var refs []manifest.Ref
+	for _, p := range c.reconcilableParts {
+		if all || hasFailed(p.outcome.State) || sets.New(p.inputs...).HasAny(changed...) {
+			refs = append(refs, p.ref)
+		}
+	}
+	return refs
 }
 
 func hasFailed(state lifecycle.State) bool {

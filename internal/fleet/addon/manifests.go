@@ -2,6 +2,7 @@ package addon
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,7 +67,7 @@ func FindManifests(definition fleetv1.AddOn, readConfigMap ConfigMapReader) (Man
 	}
 
 	kind, _ := found.Classify()
-	remote := kind == source.URL || kind == source.OCI || kind == source.Git
+	remote := slices.Contains([]source.Kind{source.URL, source.OCI, source.Git}, kind)
 	switch {
 	case definition.Helm != nil && kind == source.Inline:
 		return found, sourceErrorf("a chart starts with ./, ../, /, https://, http:// or oci://; " +

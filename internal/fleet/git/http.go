@@ -27,7 +27,7 @@ func (r Remote) connectHTTP(ctx context.Context, location *url.URL) (session, er
 func (s *httpSession) advertisement() (io.Reader, error) {
 	location := s.repository.JoinPath("info", "refs")
 	location.RawQuery = "service=" + service
-	response, err := s.do(http.MethodGet, location, nil)
+	response, err := s.do(http.MethodGet, location, nil) //nolint:bodyclose // The session closes it.
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +45,7 @@ func (s *httpSession) advertisement() (io.Reader, error) {
 }
 
 func (s *httpSession) send(request []byte) (io.Reader, error) {
+	//nolint:bodyclose // The session closes it.
 	response, err := s.do(http.MethodPost, s.repository.JoinPath(service), request)
 	if err != nil {
 		return nil, err

@@ -177,7 +177,11 @@ func (r Resolver) fetch(
 		return found, nil
 	}
 
-	result := r.fetchWithCredentials(ctx, definition, request)
+	return withResult(found, request, r.fetchWithCredentials(ctx, definition, request))
+}
+
+// withResult completes found with what a fetch has brought, or says why there is nothing to go on with.
+func withResult(found Found, request source.Request, result source.Result) (Found, error) {
 	found.Refresh = result.Next
 	switch {
 	case result.Bundle != nil:

@@ -1,7 +1,7 @@
 package objectmeta
 
 import (
-	"bytes"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -49,7 +49,7 @@ func LastEdit(obj metav1.Object) (Author, time.Time) {
 	var manager string
 	var at time.Time
 	for _, entry := range obj.GetManagedFields() {
-		if entry.Time == nil || entry.FieldsV1 == nil || !bytes.Contains(entry.FieldsV1.Raw, []byte(`"f:spec"`)) {
+		if entry.Time == nil || entry.FieldsV1 == nil || !strings.Contains(entry.FieldsV1.GetRawString(), `"f:spec"`) {
 			continue
 		}
 		// Times have whole seconds. An apply takes the fields that it changes, so another writer wins a tie.

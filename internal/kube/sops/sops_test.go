@@ -142,7 +142,8 @@ func TestOnlySecretsMayHaveEncryptedValues(t *testing.T) {
 	require.NotEmpty(t, reader.Documents[0].Decrypted)
 	require.Empty(t, reader.Documents[1].Decrypted)
 
-	lineOfMode := strings.Count(file[:strings.Index(file, "mode: fast")], "\n") + 1
+	beforeMode, _, _ := strings.Cut(file, "mode: fast")
+	lineOfMode := strings.Count(beforeMode, "\n") + 1
 	require.Equal(t, lineOfMode, reader.Documents[1].Problem("data.mode", "").Line)
 	require.Equal(t, "Secret login has ***", decrypter.Mask("Secret login has correct-horse"))
 }

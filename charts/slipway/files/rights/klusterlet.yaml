@@ -96,6 +96,12 @@ rules:
   - list
 - apiGroups:
   - operator.open-cluster-management.io
+  resources:
+  - clustermanagers
+  verbs:
+  - list
+- apiGroups:
+  - operator.open-cluster-management.io
   resourceNames:
   - cluster-manager
   resources:

@@ -134,8 +134,7 @@ func (r *reconciler) readRollout(ctx context.Context, job *addOnJob) (rolloutSta
 	return s, nil
 }
 
-// prepareAssignment gathers the input of assignment.Next. If the rollout admits a first install, it also stores the
-// values of that revision.
+// prepareAssignment gathers the input of assignment.Next.
 func (r *reconciler) prepareAssignment(
 	ctx context.Context, job *addOnJob, choice revision.Choice, s rolloutState,
 ) (assignment.Input, error) {
@@ -161,7 +160,13 @@ func (r *reconciler) prepareAssignment(
 	if input.Admission.Action != fleetv1.AdmitInstall || addon.AssignmentOf(job.current).Template != "" {
 		return input, nil
 	}
+	return r.withInitialRevision(ctx, job, input)
+}
 
+// withInitialRevision adds the revision that a rollout has admitted as a cluster's first, and stores its values.
+func (r *reconciler) withInitialRevision(
+	ctx context.Context, job *addOnJob, input assignment.Input,
+) (assignment.Input, error) {
 	initial, err := r.Loader.Library.Choose(ctx, job.wanted, input.Admission.Revision)
 	if err != nil {
 		return input, err

@@ -2,6 +2,7 @@
 package klusterlet
 
 // Installing the cluster manager's operator, and the RBAC with which agents ask to join.
+// +kubebuilder:rbac:groups=operator.open-cluster-management.io,resources=clustermanagers,verbs=list
 // +kubebuilder:rbac:groups=operator.open-cluster-management.io,resources=clustermanagers,resourceNames=cluster-manager,verbs=get;create;patch;delete
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,resourceNames=clustermanagers.operator.open-cluster-management.io,verbs=create;patch;delete
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,resourceNames=addondeploymentconfigs.addon.open-cluster-management.io,verbs=patch

@@ -36,8 +36,11 @@ func NewClient(file string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport := &http.Transport{TLSClientConfig: config, TLSHandshakeTimeout: 10 * time.Second}
-	client.http = &http.Client{Transport: transport}
+	client.http = &http.Client{Transport: &http.Transport{
+		TLSClientConfig:     config,
+		TLSHandshakeTimeout: 10 * time.Second,
+		IdleConnTimeout:     time.Minute,
+	}}
 	return client, nil
 }
 
@@ -91,6 +94,8 @@ func (c *Client) Changed(ctx context.Context, revision uint64) (uint64, error) {
 
 // Health implements Supervisor.
 func (c *Client) Health(ctx context.Context) (Health, error) {
+	// Commands poll this with a new client each time, since a hub that restarts has a new address.
+	defer c.http.CloseIdleConnections()
 	return call[Health](ctx, c, "health", empty{})
 }
 

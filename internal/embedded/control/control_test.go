@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"os"
 	"path/filepath"
 	"strings"
@@ -177,6 +178,19 @@ func TestChangedWaitsForAChangeWithoutBlockingOtherCalls(t *testing.T) {
 
 	s.Notify()
 	require.Equal(t, change{revision: 2}, <-result)
+}
+
+func TestPollingTheHealthKeepsNoConnection(t *testing.T) {
+	client, _ := serve(t, newSupervisor(nil), nil)
+	var reused []bool
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{
+		GotConn: func(info httptrace.GotConnInfo) { reused = append(reused, info.Reused) },
+	})
+	for range 2 {
+		_, err := client.Health(ctx)
+		require.NoError(t, err)
+	}
+	require.Equal(t, []bool{false, false}, reused)
 }
 
 func TestACancelledCallEndsInTheSupervisorToo(t *testing.T) {

@@ -355,6 +355,9 @@ type SpokeAddOnStatus struct {
 	// revision, it is the version of that one.
 	// +optional
 	Version string `json:"version,omitempty"`
+	// CurrentVersion is set while the cluster waits for its turn to get Version, and is the version that it has.
+	// +optional
+	CurrentVersion string `json:"currentVersion,omitempty"`
 	// Template names the AddOnTemplate of the desired revision.
 	// +optional
 	Template string `json:"template,omitempty"`

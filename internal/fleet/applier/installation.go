@@ -97,6 +97,6 @@ func isRunning(existing map[render.ID]clustercache.Object, objects []render.Obje
 func isSameRelease(record helmrecord.Record, source release.Chart) bool {
 	values, err := source.Values()
 	sameValues := len(values)+len(record.Values) == 0 || objectmeta.Hash(values) == objectmeta.Hash(record.Values)
-	sameVersion := chart.SameVersion(record.Chart.Metadata.Version, source.Content.ChartVersion())
+	sameVersion := chart.SameVersion(record.Chart.Metadata.Version, source.Content.ChartVersion)
 	return err == nil && record.IsDeployed() && sameValues && sameVersion
 }

@@ -163,7 +163,7 @@ func (p Preview) OnNewCluster(ctx context.Context) map[string]*AddOnPlan {
 			continue
 		}
 
-		rendering, err := renderOffline(ctx, addon.ClusterName(p.Spoke), wanted)
+		rendering, err := renderOffline(ctx, addon.ClusterName(p.Spoke), wanted, release.State{}.Next("new", ""))
 		var steps []Step
 		for _, object := range withNamespace(rendering.Result) {
 			builtIn := object.Hash == "" && slices.Contains(objectmeta.BuiltInNamespaces, object.ID.Name)
@@ -180,7 +180,9 @@ func (p Preview) OnNewCluster(ctx context.Context) map[string]*AddOnPlan {
 }
 
 // renderOffline renders an add-on without a cluster to ask. Only built-in kinds have a known scope then.
-func renderOffline(ctx context.Context, clusterName string, wanted Wanted) (release.Rendering, error) {
+func renderOffline(
+	ctx context.Context, clusterName string, wanted Wanted, state release.State,
+) (release.Rendering, error) {
 	renderTarget := render.Target{
 		Cluster:          clusterName,
 		InstallNamespace: wanted.Assignment.InstallNamespace,
@@ -195,5 +197,5 @@ func renderOffline(ctx context.Context, clusterName string, wanted Wanted) (rele
 		return release.RenderManifests(wanted.Content, renderTarget)
 	}
 	source := release.Chart{Name: wanted.Name, Content: wanted.Content, Target: renderTarget}
-	return source.Render(ctx, release.State{}.Next("new", ""), true)
+	return source.Render(ctx, state, true)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
+	"github.com/slipway-fleet/slipway/internal/fleet/release"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -61,6 +62,11 @@ func readWanted(ctx context.Context, library *revision.Library, addOn desired.Ad
 
 // Render returns what a new cluster would get: the objects in the order in which they are applied, and then the hooks.
 func (w Wanted) Render(ctx context.Context, clusterName string) ([]render.Object, error) {
-	rendering, err := renderOffline(ctx, clusterName, w)
+	return w.RenderAs(ctx, clusterName, release.State{}.Next("new", ""))
+}
+
+// RenderAs is Render with the seed and the time of a given release.
+func (w Wanted) RenderAs(ctx context.Context, clusterName string, state release.State) ([]render.Object, error) {
+	rendering, err := renderOffline(ctx, clusterName, w, state)
 	return slices.Concat(rendering.Objects, rendering.Hooks, rendering.ChartHooks), err
 }

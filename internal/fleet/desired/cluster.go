@@ -260,7 +260,7 @@ func (c Cluster) Removal(name string) (addon.Removal, bool) {
 	last, defined := definitionsOf(c.hub).Find(name, "")
 	removal := addon.Removal{Policy: last.DeletionPolicy}
 	if last.Rollout != nil {
-		removal.Stage = new(stageOf(*last.Rollout, c.Labels.Values))
+		removal.Stage = new(StageOf(*last.Rollout, c.Labels.Values))
 	}
 	return removal, defined
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 )
 
-// stageOf returns the first stage that selects a cluster, or else the implicit last stage.
-func stageOf(settings fleetv1.Rollout, clusterLabels map[string]string) addon.Stage {
+// StageOf returns the first stage that selects a cluster, or else the implicit last stage.
+func StageOf(settings fleetv1.Rollout, clusterLabels map[string]string) addon.Stage {
 	for i, stage := range settings.Stages {
 		if stage.ClusterSelector == nil || Selects(stage.ClusterSelector, clusterLabels) {
 			return addon.Stage{Index: i, MaxConcurrent: stage.MaxConcurrent, Soak: stage.Soak, Windows: stage.Windows}
@@ -58,7 +58,7 @@ func firstEmptyStage(clusters []Cluster, name string, settings fleetv1.Rollout) 
 		if !cluster.KnowsStage(settings) {
 			return 0, false
 		}
-		used.Insert(stageOf(settings, cluster.Labels.Values).Index)
+		used.Insert(StageOf(settings, cluster.Labels.Values).Index)
 	}
 
 	for i, stage := range settings.Stages {

@@ -15,6 +15,7 @@ import (
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
+	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -160,6 +161,25 @@ func (l Loader) Confirm(ctx context.Context, cluster Cluster) error {
 		return errStale
 	}
 	return nil
+}
+
+// ConfirmChoice is Confirm before an update of an add-on with values from Secrets or ConfigMaps. The cache may show a
+// change of those without the change of the add-on that came with it, or the other way round.
+func (l Loader) ConfirmChoice(
+	ctx context.Context, cluster Cluster, wanted desired.AddOn, choice revision.Choice,
+) error {
+	sources := append(addon.Definitions{wanted.Definition}.Sources(), addon.SpokeSources(cluster.spoke)...)
+	if len(sources) == 0 || wanted.Rollback.Revision != 0 {
+		return nil
+	}
+	live, err := l.Library.Choose(lifecycle.WithoutCached(ctx), wanted, choice.Template)
+	if err != nil {
+		return err
+	}
+	if live.Values != choice.Values {
+		return errStale
+	}
+	return l.Confirm(ctx, cluster)
 }
 
 // liveMetadata reads an object's metadata from the API server. The result is empty if the object is gone.

@@ -48,6 +48,8 @@ type summary struct {
 	placeholders sets.Set[string]
 	// version is the version to show.
 	version string
+	// ChartVersion is the version in a chart's Chart.yaml.
+	ChartVersion string
 	// Hub is the Hub that has stored the revision. It is zero for one that is not stored yet.
 	Hub client.ObjectKey
 	// decrypted is true if the bundle has a Secret that was encrypted with SOPS.
@@ -68,15 +70,20 @@ func newContent(b *bundle.Bundle, values Values, stored fleetv1.AddOnRevision) (
 	// Variables are replaced only in a chart's values, never in its templates.
 	if !content.Chart {
 		maps.Copy(content.placeholders, variables.Mentioned(text))
-	} else if !stored.Stated || stored.Variant != "" {
-		content.version = cmp.Or(content.ChartVersion(), stored.Version)
+		return content, nil
+	}
+	content.ChartVersion = chartVersionOf(b)
+	if !stored.Stated || stored.Variant != "" {
+		content.version = cmp.Or(content.ChartVersion, stored.Version)
 	}
 	return content, nil
 }
 
-// ChartVersion returns the version in a chart's Chart.yaml, or "".
-func (c Content) ChartVersion() string {
-	files, _ := c.Bundle.ChartFiles() // Rendering reports a chart that cannot be read.
+// Version returns the version to show.
+func (c Content) Version() string { return c.version }
+
+func chartVersionOf(b *bundle.Bundle) string {
+	files, _ := b.ChartFiles() // Rendering reports a chart that cannot be read.
 	var metadata struct {
 		Version string `json:"version"`
 	}

@@ -87,6 +87,11 @@ func LastRequestTime(ctx context.Context) time.Time {
 	return requestedAt
 }
 
+// WithoutCached returns a context for which everything that has been cached so far is out of date.
+func WithoutCached(ctx context.Context) context.Context {
+	return context.WithValue(ctx, requestTimeKey{}, time.Now())
+}
+
 func (t *tracker) withRequestTime(ctx context.Context, key client.ObjectKey, newRequest bool) context.Context {
 	state := t.update(key, func(state *objectState) {
 		if newRequest {

@@ -2,14 +2,13 @@ package spoke
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-
-	"fmt"
-	"time"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
@@ -35,6 +34,11 @@ func (r *reconciler) assign(ctx context.Context, job *addOnJob, status fleetv1.S
 	if err != nil {
 		return addOnResult{}, err
 	}
+	if job.isAboutToUpdate(input) {
+		if err := r.Loader.ConfirmChoice(ctx, job.state, job.wanted, choice); err != nil {
+			return addOnResult{}, err
+		}
+	}
 
 	written, err := r.writeAddOn(ctx, job, input)
 	if err != nil {
@@ -45,10 +49,27 @@ func (r *reconciler) assign(ctx context.Context, job *addOnJob, status fleetv1.S
 		err = revision.StoreOwn(ctx, r.client, written, choice.Own)
 	}
 	result := job.assess(status, written, staged, behind)
-	if behind && rollout.Failed(staged.object.Status, staged.inputHash) {
-		result.Version = r.versionOf(ctx, addon.AssignmentOf(written).Template, result.Version)
+	if !behind {
+		return result, err
+	}
+	current := r.versionOf(ctx, addon.AssignmentOf(written).Template, result.Version)
+	if rollout.Failed(staged.object.Status, staged.inputHash) {
+		result.Version = current
+	} else if current != result.Version {
+		result.CurrentVersion = current
 	}
 	return result, err
+}
+
+// isAboutToUpdate reports whether the cluster has a revision, and is about to be assigned the wanted one in its place.
+func (job *addOnJob) isAboutToUpdate(input assignment.Input) bool {
+	if job.current == nil {
+		return false
+	}
+	input.Current = assignment.State{Assignment: addon.AssignmentOf(job.current)}
+	before := input.Current.Assignment
+	after := assignment.Next(input).Assignment
+	return before.Template != "" && after == input.Wanted && after.Revision() != before.Revision()
 }
 
 // assess combines the health of the ManagedClusterAddOn with the reason, if any, why its new revision has to wait.

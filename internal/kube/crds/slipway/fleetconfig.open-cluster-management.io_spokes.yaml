@@ -812,6 +812,10 @@ spec:
                   description: SpokeAddOnStatus is the status of an add-on on one
                     cluster.
                   properties:
+                    currentVersion:
+                      description: CurrentVersion is set while the cluster waits for
+                        its turn to get Version, and is the version that it has.
+                      type: string
                     message:
                       description: Message gives the cause of any state other than
                         Available, or says why the cluster has an earlier revision.

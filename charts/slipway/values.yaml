@@ -60,6 +60,17 @@ env: []
 envFrom: []
 serviceAccountAnnotations: {}
 
+# Objects for the Prometheus Operator and for Grafana.
+monitoring:
+  # A PodMonitor that scrapes the manager.
+  podMonitor: false
+  # A PrometheusRule with the alerts in monitoring/alerts.yaml.
+  prometheusRule: false
+  # A ConfigMap with monitoring/dashboard.json, and with the label grafana_dashboard that Grafana's sidecar looks for.
+  dashboard: false
+  # Labels for all three, such as the one by which your Prometheus selects them.
+  labels: {}
+
 # The resources and the scheduling of the manager's pods.
 resources:
   requests: {cpu: 100m, memory: 256Mi}

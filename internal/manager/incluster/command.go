@@ -194,5 +194,5 @@ func setupFleet(mgr ctrl.Manager, gates features.Gates) error {
 	if !gates.Has(features.Fleet) {
 		return nil
 	}
-	return errors.Join(metrics.Registry.Register(addOnCollector{mgr: mgr}), setupChartValues(mgr))
+	return errors.Join(metrics.Registry.Register(fleetCollector{mgr: mgr}), setupChartValues(mgr))
 }

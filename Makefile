@@ -84,7 +84,7 @@ race:
 
 bench: build
 	go test -ldflags=-s -vet=off -run='^$$' -bench='Up|Repair|Work|Commit' -benchtime=7x -timeout=0 ./test/bench
-	go test -ldflags=-s -vet=off -run='^$$' -bench='Scale|Idle|Simulated' -benchtime=1x -timeout=0 ./test/bench
+	go test -ldflags=-s -vet=off -run='^$$' -bench='Scale|Idle|Simulated|Pages' -benchtime=1x -timeout=0 ./test/bench
 
 chaos: build $(SOPS)
 	go list -test -export ./test/chaos >/dev/null

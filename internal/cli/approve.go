@@ -5,39 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
+	"github.com/slipway-fleet/slipway/internal/deploy/action"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
-	"github.com/slipway-fleet/slipway/internal/deploy/diff"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
 )
-
-// approvalTimeout limits the wait for an approval's Spoke. After it, the deletion stays pending.
-const approvalTimeout = time.Minute
-
-// sendApprovals puts the approvals for deletions on their Spokes. It waits for the Spokes that the controllers have
-// yet to create or delete.
-func sendApprovals(ctx context.Context, s *session, display *progress.Display, deletions []diff.Deletion) error {
-	unsent := diff.Approvals(deletions)
-	if len(unsent) == 0 {
-		return nil
-	}
-	began := time.Now()
-	return s.await(ctx, display, func(ctx context.Context) ([]status.Step, error) {
-		remaining, err := s.applier().Approve(ctx, unsent)
-		if err != nil {
-			return nil, err
-		}
-		unsent = remaining
-		if len(unsent) == 0 || time.Since(began) > approvalTimeout {
-			return nil, nil
-		}
-		return []status.Step{waiting(unsent[0].Spoke.Name, "waiting for its Spoke, to approve its deletions")}, nil
-	})
-}
 
 type approveCommand struct {
 	approval approvalFlags
@@ -68,26 +43,29 @@ An approval covers exactly what was listed, once. To cancel a deletion, undo the
 func (a *approveCommand) run(
 	ctx context.Context, cmd *cobra.Command, s *session, display *progress.Display, subject apply.Subject,
 ) error {
-	all, err := s.overview(ctx)
+	hub, err := s.actions(display)
 	if err != nil {
 		return err
 	}
-	pending := findPending(all, subject)
-	if len(pending.deletions) == 0 && pending.onlyDeletions() {
+	pending, err := hub.Pending(ctx, subject)
+	if err != nil {
+		return err
+	}
+	if pending.Count() == 0 {
 		fmt.Fprintln(cmd.OutOrStdout(), "Nothing waits for an approval.")
 		return nil
 	}
 	if err := a.ask(cmd, display, pending); err != nil {
 		return err
 	}
-	if err := pending.send(ctx, s, display); err != nil {
+	if err := pending.Send(ctx, hub); err != nil {
 		return err
 	}
 
 	if !a.noWait {
 		err := s.await(ctx, display, func(ctx context.Context) ([]status.Step, error) {
 			now, err := s.overview(ctx)
-			return pending.steps(now), err
+			return pending.Steps(now), err
 		})
 		s.printLeftovers(ctx, display)
 		if errors.As(err, &longWaitError{}) {
@@ -96,18 +74,18 @@ func (a *approveCommand) run(
 			return err
 		}
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Approved %s.\n", pending.summary())
+	fmt.Fprintf(cmd.OutOrStdout(), "Approved %s.\n", pending.Summary())
 	return nil
 }
 
-func (a *approveCommand) ask(cmd *cobra.Command, display *progress.Display, pending pendingApprovals) error {
-	if pending.onlyDeletions() {
-		return a.approval.ask(cmd, display, pending.deletions)
+func (a *approveCommand) ask(cmd *cobra.Command, display *progress.Display, pending action.Approvals) error {
+	if pending.OnlyDeletions() {
+		return a.approval.ask(cmd, display, pending.Deletions)
 	}
 
 	display.Clear()
-	display.Say("With your approval:\n  %s", strings.Join(pending.describe(), "\n  "))
-	id := pending.id()
+	display.Say("With your approval:\n  %s", strings.Join(pending.Describe(), "\n  "))
+	id := pending.ID()
 	switch {
 	case a.approval.plan == id, a.yes:
 		return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/backup"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
@@ -72,7 +73,7 @@ func (b *backupCommand) run(cmd *cobra.Command, file string) error {
 	display := progress.Start(cmd.ErrOrStderr())
 	defer display.Close()
 	hosted, err := backup.Create(ctx, h, file, recipients, func(activity string) {
-		display.Show(waiting("backup", activity))
+		display.Show(status.Waiting("backup", activity))
 	})
 	display.Clear()
 	if err != nil && cmd.Context().Err() != nil {

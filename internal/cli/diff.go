@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,7 @@ type diffCommand struct {
 	options diff.Options
 	gitSync string
 	output  string
+	summary bool
 	timeout time.Duration
 }
 
@@ -52,6 +54,8 @@ Secret values are masked. Deletions that need approval come first, with the plan
 
 Exit status: 0 no differences, 1 differences, 2 any failure, including one that up would run into.`,
 		Example: `  slipway diff -f fleet.yaml
+  slipway diff -f fleet.yaml --summary
+  slipway diff -f fleet.yaml -o markdown > comment.md
   slipway diff -f clusters/ --prune -o json | jq .destructive`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return d.run(cmd) },
@@ -61,7 +65,9 @@ Exit status: 0 no differences, 1 differences, 2 any failure, including one that 
 	addTimeout(cmd, &d.timeout)
 	cmd.Flags().BoolVar(&d.options.Prune, "prune", false, "show what up --prune would do")
 	cmd.Flags().BoolVar(&d.options.Policy.Orphan, "orphan", false, "show what up --orphan would do")
-	cmd.Flags().StringVarP(&d.output, "output", "o", "", "output format: json")
+	cmd.Flags().StringVarP(&d.output, "output", "o", "", "output format: json, or markdown for a pull request")
+	cmd.Flags().BoolVar(&d.summary, "summary", false, "sum the changes up by add-on, without the fields of each object")
+	completeWith(cmd, "output", "json", "markdown")
 	cmd.Flags().StringVar(&d.gitSync, "git-sync", "",
 		"show what the GitSync with this `[NAMESPACE/]NAME` would do with the files, if they were committed")
 	cmd.MarkFlagsMutuallyExclusive("git-sync", "apply-set")
@@ -73,8 +79,11 @@ Exit status: 0 no differences, 1 differences, 2 any failure, including one that 
 }
 
 func (d *diffCommand) run(cmd *cobra.Command) error {
-	if d.output != "" && d.output != "json" {
-		return usagef("--output must be json")
+	if !slices.Contains([]string{"", "json", "markdown"}, d.output) {
+		return usagef("--output must be json or markdown")
+	}
+	if d.summary && d.output == "json" {
+		return usagef("--summary does not go with --output json")
 	}
 	input, err := d.files.input(cmd, d.target)
 	if err != nil {
@@ -110,12 +119,17 @@ func (d *diffCommand) run(cmd *cobra.Command) error {
 }
 
 func (d *diffCommand) print(out io.Writer, report diff.Report) {
-	if d.output == "json" {
+	switch {
+	case d.output == "json":
 		encoded, _ := json.MarshalIndent(report, "", "  ")
 		fmt.Fprintln(out, string(encoded))
-		return
+	case d.output == "markdown":
+		fmt.Fprint(out, report.Markdown(!d.summary))
+	case d.summary:
+		fmt.Fprint(out, report.Summary(progress.IsTerminal(out)))
+	default:
+		fmt.Fprint(out, report.Text(progress.IsTerminal(out)))
 	}
-	fmt.Fprint(out, report.Text(progress.IsTerminal(out)))
 }
 
 // connect points the options at the hub. It neither creates nor starts one, because a hub that starts acts on its

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/slipway-fleet/slipway/internal/deploy/action"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
@@ -146,4 +148,13 @@ func (f *applySetFlag) hubFor(ctx context.Context, s *session, files manifest.Se
 	var err error
 	applier.ApplySet, err = applier.ChooseApplySet(ctx, files)
 	return applier, err
+}
+
+// parseSelector reads the value of -l.
+func parseSelector(text string) (*metav1.LabelSelector, error) {
+	selector, err := action.ParseSelector(text)
+	if err != nil {
+		return nil, usagef("--selector %w", err)
+	}
+	return selector, nil
 }

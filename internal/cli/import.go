@@ -17,6 +17,7 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/cli/importer"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
@@ -165,7 +166,7 @@ func (i *importCommand) userConfig() (*rest.Config, error) {
 // revoke removes an import. With force, an account that cannot be deleted is only a warning.
 func revoke(ctx context.Context, display *progress.Display, cluster importer.Import, force bool) error {
 	name := cluster.Owner.Name
-	display.Show(waiting(name, "revoking the hub's account"))
+	display.Show(status.Waiting(name, "revoking the hub's account"))
 	defer display.Clear()
 
 	err := cluster.Remove(ctx, force)

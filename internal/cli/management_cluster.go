@@ -102,19 +102,20 @@ func leadingManager(ctx context.Context, c client.Client) (string, error) {
 	return leader, nil
 }
 
-// clusterOverview reads the statuses on a management cluster, even if no manager is running to keep them current.
-func (s *session) clusterOverview(ctx context.Context) (status.Overview, error) {
+// clusterState returns the state of a management cluster. Its statuses can be read even if no manager is running to
+// keep them current.
+func (s *session) clusterState(ctx context.Context) (status.Hub, error) {
 	state := s.hub
 	_, err := leadingManager(ctx, s.client)
 	switch {
 	case errors.Is(err, errNoLeader):
 		state.Problems = []string{err.Error()}
 	case err != nil:
-		return status.Unavailable(state), err
+		return state, err
 	default:
 		state.Running = true
 	}
-	return status.Read(ctx, s.client, state)
+	return state, nil
 }
 
 // managementKubeconfig returns the user's kubeconfig, reduced to the context of the management cluster.

@@ -9,6 +9,7 @@ import (
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
+	"github.com/slipway-fleet/slipway/internal/deploy/action"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -86,7 +87,7 @@ func (p pauseCommand) wait(
 		if subject.GitSync != nil {
 			return p.gitSyncSteps(now, subject), nil
 		}
-		for _, cluster := range filterBySubject(now, subject).Clusters {
+		for _, cluster := range action.Filter(now, subject).Clusters {
 			caughtUp := showsPause(cluster, subject.AddOn)
 			if !p.paused {
 				// While another pause still holds, the status will never show the resume.
@@ -100,7 +101,7 @@ func (p pauseCommand) wait(
 			return nil, nil
 		}
 		message := "waiting for the controllers of " + lifecycle.FirstFew(pending)
-		return []status.Step{waiting(subject.String(), message)}, nil
+		return []status.Step{status.Waiting(subject.String(), message)}, nil
 	})
 	return stillPaused, err
 }
@@ -109,7 +110,7 @@ func (p pauseCommand) wait(
 func (p pauseCommand) gitSyncSteps(now status.Overview, subject apply.Subject) []status.Step {
 	for _, sync := range now.GitSyncs {
 		if sync.Ref() == subject.GitSync.Ref() && (sync.State == lifecycle.StatePaused) != p.paused {
-			return []status.Step{waiting(subject.String(), "waiting for its controller")}
+			return []status.Step{status.Waiting(subject.String(), "waiting for its controller")}
 		}
 	}
 	return nil

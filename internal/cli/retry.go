@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
+	"github.com/slipway-fleet/slipway/internal/deploy/action"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
 )
@@ -33,11 +34,7 @@ func (r *retryCommand) run(
 	if err != nil {
 		return err
 	}
-	if err := s.applier().RetryRollouts(ctx, failedRollouts(latest, subject)); err != nil {
-		return err
-	}
-	failed := filterBySubject(latest, subject).NeedingReconcile(nil, false)
-	if err := s.applier().RequestReconcile(ctx, failed); err != nil {
+	if err := action.FindFailed(latest, subject).Send(ctx, s.applier()); err != nil {
 		return err
 	}
 	if r.noWait {
@@ -49,26 +46,11 @@ func (r *retryCommand) run(
 		if err != nil {
 			return nil, err
 		}
-		latest = filterBySubject(now, subject)
+		latest = action.Filter(now, subject)
 		return latest.Steps(), nil
 	})
-	fmt.Fprint(cmd.OutOrStdout(), latest.Table())
+	fmt.Fprint(cmd.OutOrStdout(), latest.Text(status.BySize))
 	return err
-}
-
-// failedRollouts names the add-ons of a subject whose rollouts have failed.
-func failedRollouts(all status.Overview, subject apply.Subject) []string {
-	var addOns []string
-	ofSubject := filterBySubject(all, subject)
-	for _, fleet := range all.Fleets {
-		for _, rollout := range fleet.Rollouts {
-			nameMatches := subject.AddOn == "" || subject.AddOn == rollout.AddOn
-			if rollout.Phase.Failed() && nameMatches && len(ofSubject.WithAddOn(rollout.AddOn).Clusters) > 0 {
-				addOns = append(addOns, rollout.AddOn)
-			}
-		}
-	}
-	return addOns
 }
 
 type retryCommand struct{ noWait bool }

@@ -3,22 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
-	"github.com/slipway-fleet/slipway/internal/deploy/diff"
-	"github.com/slipway-fleet/slipway/internal/deploy/status"
-	"github.com/slipway-fleet/slipway/internal/fleet/history"
-	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
+	"github.com/slipway-fleet/slipway/internal/deploy/action"
 )
 
 type rollbackCommand struct {
@@ -65,7 +56,7 @@ The clusters stay at that revision, whatever up or a GitSync applies, until the 
 }
 
 func (r *rollbackCommand) run(cmd *cobra.Command, name string) error {
-	wanted, err := r.parseFlags(cmd)
+	selector, err := r.parseFlags(cmd)
 	if err != nil {
 		return err
 	}
@@ -75,187 +66,66 @@ func (r *rollbackCommand) run(cmd *cobra.Command, name string) error {
 	if err != nil {
 		return err
 	}
-
-	record, hub, err := s.readHistory(ctx, name)
+	display := progress.Start(cmd.ErrOrStderr())
+	defer display.Close()
+	hub, err := s.actions(display)
 	if err != nil {
 		return err
 	}
-	if r.cancel && len(record.Spec.Rollbacks) == 0 {
-		fmt.Fprintf(cmd.OutOrStdout(), "Add-on %s is not rolled back.\n", name)
-		return nil
-	}
-	if err := r.setRollbacks(ctx, s, record, hub, wanted); err != nil {
+
+	out := cmd.OutOrStdout()
+	history, err := hub.History(ctx, name)
+	if err != nil {
 		return err
 	}
-	plan, err := r.plan(ctx, s, record, hub)
+	if r.cancel && len(history.Spec.Rollbacks) == 0 {
+		fmt.Fprintf(out, "Add-on %s is not rolled back.\n", name)
+		return nil
+	}
+	rollback, err := r.plan(ctx, hub, history, selector)
 	if err != nil {
 		return explainTimeout(ctx, err)
 	}
-	fmt.Fprint(cmd.OutOrStdout(), plan.Text(progress.IsTerminal(cmd.OutOrStdout())))
+	fmt.Fprint(out, rollback.Text(progress.IsTerminal(out)))
 	if r.dryRun {
 		return nil
 	}
 
-	display := progress.Start(cmd.ErrOrStderr())
-	defer display.Close()
-	if err := r.approval.ask(cmd, display, plan.Deletions); err != nil {
+	if err := r.approval.ask(cmd, display, rollback.Deletions); err != nil {
 		return err
 	}
-	return s.unlessHubFails(ctx, display, func(ctx context.Context) error {
-		return r.carryOut(ctx, cmd, s, display, record, plan)
-	})
-}
-
-// parseFlags returns the rollback that the flags ask for, without its definition and its author.
-func (r *rollbackCommand) parseFlags(cmd *cobra.Command) (fleetv1.ManualRollback, error) {
-	wanted := fleetv1.ManualRollback{Revision: r.to}
-	if cmd.Flags().Changed("to") && r.to < 1 {
-		return wanted, usagef("--to must be the number of a revision, which `slipway history` lists")
-	}
-	if !cmd.Flags().Changed("selector") {
-		return wanted, nil
-	}
-
-	var err error
-	wanted.ClusterSelector, err = parseSelector(r.selector)
-	return wanted, err
-}
-
-// setRollbacks changes the spec of a history in memory.
-func (r *rollbackCommand) setRollbacks(
-	ctx context.Context, s *session, record *fleetv1.AddOnHistory, hub *fleetv1.Hub, wanted fleetv1.ManualRollback,
-) error {
-	if r.cancel {
-		record.Spec.Rollbacks = nil
-		return nil
-	}
-	entry, err := history.Target(record, wanted.Revision)
+	err = s.unlessHubFails(ctx, display, func(ctx context.Context) error { return r.carryOut(ctx, hub, rollback) })
 	if err != nil {
 		return err
 	}
-	for _, template := range entry.Templates {
-		err := s.client.Get(ctx, client.ObjectKey{Name: template}, &addonv1alpha1.AddOnTemplate{})
-		if apierrors.IsNotFound(err) {
-			return fmt.Errorf("the content of revision %d is no longer on the hub; choose another with --to",
-				entry.Number)
-		}
-		if err != nil {
-			return err
-		}
-	}
-
-	wanted.Revision = entry.Number
-	wanted.From = history.DefinitionOf(hub, record.Name)
-	wanted.By = s.userName(ctx)
-	replaced := func(other fleetv1.ManualRollback) bool {
-		same := metav1.FormatLabelSelector(other.ClusterSelector) == metav1.FormatLabelSelector(wanted.ClusterSelector)
-		return same || wanted.ClusterSelector == nil
-	}
-	record.Spec.Rollbacks = append(slices.DeleteFunc(record.Spec.Rollbacks, replaced), wanted)
+	fmt.Fprintln(out, rollback.Outcome())
 	return nil
 }
 
-// plan fails if the rollback would reach no cluster.
+// parseFlags returns the selector, or nil if there is none.
+func (r *rollbackCommand) parseFlags(cmd *cobra.Command) (*metav1.LabelSelector, error) {
+	if cmd.Flags().Changed("to") && r.to < 1 {
+		return nil, usagef("--to must be the number of a revision, which `slipway history` lists")
+	}
+	if !cmd.Flags().Changed("selector") {
+		return nil, nil
+	}
+	return parseSelector(r.selector)
+}
+
 func (r *rollbackCommand) plan(
-	ctx context.Context, s *session, record *fleetv1.AddOnHistory, hub *fleetv1.Hub,
-) (diff.RollbackPlan, error) {
-	var options diff.Options
-	if err := s.fillDiffOptions(&options); err != nil {
-		return diff.RollbackPlan{}, err
-	}
-	plan, err := diff.Rollback(ctx, client.ObjectKeyFromObject(hub), record, options)
-	if err != nil || r.cancel {
-		return plan, err
-	}
-
-	revision := record.Spec.Rollbacks[len(record.Spec.Rollbacks)-1].Revision
-	maps.DeleteFunc(plan.Revisions, func(_ string, held int32) bool { return held != revision })
-	if len(plan.Revisions) == 0 {
-		return plan, fmt.Errorf("no cluster that has add-on %s can be rolled back with these flags, "+
-			"so nothing was changed", record.Name)
-	}
-	return plan, nil
-}
-
-func (r *rollbackCommand) carryOut(
-	ctx context.Context,
-	cmd *cobra.Command,
-	s *session,
-	display *progress.Display,
-	record *fleetv1.AddOnHistory,
-	plan diff.RollbackPlan,
-) error {
-	// The patch has no resource version, since the status changes while a rollout runs.
-	other := record.DeepCopy()
-	other.Spec.Rollbacks = []fleetv1.ManualRollback{{}}
-	if err := s.client.Patch(ctx, record, client.MergeFrom(other)); err != nil {
-		return err
-	}
-
-	// A Spoke drops an approval while it has nothing to do, so each has to see the rollback first.
-	for _, deletion := range plan.Deletions {
-		seen := map[string]int32{deletion.Cluster: plan.Revisions[deletion.Cluster]}
-		if err := s.awaitRevisions(ctx, display, record.Name, seen, nil); err != nil {
-			return err
-		}
-	}
-	if err := sendApprovals(ctx, s, display, plan.Deletions); err != nil {
-		return err
-	}
-	if !r.noWait {
-		progressOf := func(cluster status.Cluster, addOn fleetv1.SpokeAddOnStatus) status.Step {
-			return approvedStep(cluster, addOn, idOn(plan.Deletions, cluster.Name))
-		}
-		if err := s.awaitRevisions(ctx, display, record.Name, plan.Revisions, progressOf); err != nil {
-			return err
-		}
-	}
-
+	ctx context.Context, hub action.Hub, history action.History, selector *metav1.LabelSelector,
+) (action.Rollback, error) {
 	if r.cancel {
-		fmt.Fprintf(cmd.OutOrStdout(), "Add-on %s follows its definition again.\n", record.Name)
-		return nil
+		return hub.PlanCancel(ctx, history)
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Add-on %s is held at revision %d on %s, until its definition changes.\n",
-		record.Name, record.Spec.Rollbacks[len(record.Spec.Rollbacks)-1].Revision,
-		lifecycle.FirstFew(slices.Sorted(maps.Keys(plan.Revisions))))
-	return nil
+	return hub.PlanRollback(ctx, history, r.to, selector)
 }
 
-func idOn(deletions []diff.Deletion, cluster string) string {
-	for _, deletion := range deletions {
-		if deletion.Cluster == cluster {
-			return deletion.ID
-		}
+func (r *rollbackCommand) carryOut(ctx context.Context, hub action.Hub, rollback action.Rollback) error {
+	err := rollback.Send(ctx, hub)
+	if err != nil || r.noWait {
+		return err
 	}
-	return ""
-}
-
-// awaitRevisions waits until clusters are held at their revisions, and then for the steps of progressOf, if given.
-func (s *session) awaitRevisions(
-	ctx context.Context,
-	display *progress.Display,
-	name string,
-	revisions map[string]int32,
-	progressOf func(status.Cluster, fleetv1.SpokeAddOnStatus) status.Step,
-) error {
-	return s.await(ctx, display, func(ctx context.Context) ([]status.Step, error) {
-		now, err := s.overview(ctx)
-		var steps []status.Step
-		for _, cluster := range now.Clusters {
-			revision, isWanted := revisions[cluster.Name]
-			i := slices.IndexFunc(cluster.AddOns,
-				func(addOn fleetv1.SpokeAddOnStatus) bool { return addOn.Name == name })
-			switch {
-			case !isWanted || i < 0:
-			case cluster.State == lifecycle.StatePaused:
-				steps = append(steps,
-					status.Step{Name: cluster.Label(), State: cluster.State, Message: cluster.Message})
-			case cluster.AddOns[i].RolledBackTo != revision:
-				steps = append(steps, waiting(name+" on "+cluster.Label(), "waiting to be picked up"))
-			case progressOf != nil:
-				steps = append(steps, progressOf(cluster, cluster.AddOns[i]))
-			}
-		}
-		return steps, err
-	})
+	return rollback.Await(ctx, hub)
 }

@@ -4,17 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/user"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"os/user"
-
-	authenticationv1 "k8s.io/api/authentication/v1"
-
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
+	"github.com/slipway-fleet/slipway/internal/deploy/action"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
@@ -43,6 +42,17 @@ const userAgent = "slipway-cli"
 
 func (s *session) applier() apply.Hub {
 	return apply.Hub{Client: s.client, Gates: s.hub.Gates, Tenancy: s.tenancy}
+}
+
+// actions returns the hub for actions, which show their waiting on a display. That may be nil if none waits.
+func (s *session) actions(display *progress.Display) (action.Hub, error) {
+	hub := action.Hub{
+		User:     s.userName,
+		Overview: s.overview,
+		Await:    func(ctx context.Context, poll action.Poll) error { return s.await(ctx, display, poll) },
+	}
+	err := s.fillDiffOptions(&hub.Options)
+	return hub, err
 }
 
 // userName returns who runs the command: the user of a management cluster, or else of this machine. It is empty if
@@ -96,7 +106,7 @@ func startEmbedded(
 	var waitingFor string
 	_, err := hub.Start(ctx, h, environment, func(cause string) {
 		waitingFor = cause
-		display.Show(waiting("hub", cause))
+		display.Show(status.Waiting("hub", cause))
 	})
 	switch {
 	case ctx.Err() != nil:
@@ -119,15 +129,21 @@ func startEmbedded(
 
 // overview reads the state of the hub and of everything on it.
 func (s *session) overview(ctx context.Context) (status.Overview, error) {
-	if s.home == nil {
-		return s.clusterOverview(ctx)
-	}
-	// Ask the supervisor first: once it reports no problems, the statuses read afterwards are from this run of the hub.
-	state := hubStatus(*s.home)
-	var err error
-	state.Problems, err = s.health(ctx)
+	// Ask the hub first: once it reports no problems, the statuses read afterwards are from this run of the hub.
+	state, err := s.hubState(ctx)
 	if err != nil {
 		return status.Unavailable(state), err
 	}
 	return status.Read(ctx, s.client, state)
+}
+
+// hubState returns the state of the hub itself. It also returns an error if the hub cannot be read.
+func (s *session) hubState(ctx context.Context) (status.Hub, error) {
+	if s.home == nil {
+		return s.clusterState(ctx)
+	}
+	state := hubStatus(*s.home)
+	var err error
+	state.Problems, err = s.health(ctx)
+	return state, err
 }

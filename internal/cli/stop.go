@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 )
@@ -47,6 +48,6 @@ func runStop(cmd *cobra.Command, target *hubFlags) error {
 // stopHub stops an embedded hub. afterStop, which may be nil, runs before any other command can start the hub again.
 func stopHub(ctx context.Context, h home.Home, display *progress.Display, afterStop func() error) error {
 	defer display.Clear()
-	display.Show(waiting("hub", "stopping"))
+	display.Show(status.Waiting("hub", "stopping"))
 	return explainTimeout(ctx, hub.Stop(ctx, h, afterStop))
 }

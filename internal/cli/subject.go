@@ -11,7 +11,6 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/cli/progress"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
-	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 )
@@ -30,18 +29,18 @@ type subjectFlags struct {
 // subjectAction is the work of a command that acts on a subject.
 type subjectAction func(context.Context, *cobra.Command, *session, *progress.Display, apply.Subject) error
 
-// add gives a command the NAME argument and the flags, and makes it run action on a hub that is running already.
-func (f *subjectFlags) add(cmd *cobra.Command, action subjectAction) {
+// add gives a command the NAME argument and the flags, and makes it run work on a hub that is running already.
+func (f *subjectFlags) add(cmd *cobra.Command, work subjectAction) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.ValidArgsFunction = completeClusters(f.target)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return f.run(cmd, args, action) }
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return f.run(cmd, args, work) }
 	addClusterNamespace(cmd, &f.namespace)
 	cmd.Flags().StringVar(&f.cluster, "cluster", "", "name of the cluster; NAME is then an add-on on it")
 	cmd.Flags().StringVar(&f.addOn, "add-on", "", "name of the add-on; NAME is then a cluster that has it")
 	addTimeout(cmd, &f.timeout)
 }
 
-func (f *subjectFlags) run(cmd *cobra.Command, args []string, action subjectAction) error {
+func (f *subjectFlags) run(cmd *cobra.Command, args []string, work subjectAction) error {
 	tooMany := len(args) > 0 && f.cluster != "" && f.addOn != ""
 	none := len(args) == 0 && f.cluster == "" && f.addOn == ""
 	if tooMany || (none && !f.optional) {
@@ -68,7 +67,7 @@ func (f *subjectFlags) run(cmd *cobra.Command, args []string, action subjectActi
 	display := progress.Start(cmd.ErrOrStderr())
 	defer display.Close()
 	return s.unlessHubFails(ctx, display, func(ctx context.Context) error {
-		return action(ctx, cmd, s, display, subject)
+		return work(ctx, cmd, s, display, subject)
 	})
 }
 
@@ -178,18 +177,4 @@ func namesIn(all status.Overview) []string {
 		}
 	}
 	return names
-}
-
-// filterBySubject keeps the clusters and fleets that a subject is about.
-func filterBySubject(all status.Overview, subject apply.Subject) status.Overview {
-	if subject.GitSync != nil {
-		return all.DependingOn([]manifest.Ref{subject.GitSync.Ref()})
-	}
-	if subject.Cluster != nil {
-		all = all.Named(subject.Cluster.Namespace, subject.Cluster.Name)
-	}
-	if subject.AddOn != "" {
-		all = all.WithAddOn(subject.AddOn)
-	}
-	return all
 }

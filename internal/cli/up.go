@@ -131,7 +131,7 @@ func (u *upCommand) apply(
 		return nil, err
 	}
 	applier.Author.By = s.userName(ctx)
-	display.Show(waiting("hub", "planning "+lifecycle.Count(len(set.Objects), "object")))
+	display.Show(status.Waiting("hub", "planning "+lifecycle.Count(len(set.Objects), "object")))
 
 	// Everything that the hub or the user can refuse comes before the first write.
 	plan, err := planWrites(ctx, s, display, applier, set)
@@ -200,8 +200,12 @@ func (u *upCommand) prepare(
 
 // carryOutDeletions sends the approvals to the controllers, and prunes the hub's objects.
 func carryOutDeletions(ctx context.Context, s *session, display *progress.Display, prepared diff.Prepared) error {
+	hub, err := s.actions(display)
+	if err != nil {
+		return err
+	}
 	beforePruning, afterPruning := prepared.SplitDeletions()
-	if err := sendApprovals(ctx, s, display, beforePruning); err != nil {
+	if err := hub.ApproveDeletions(ctx, beforePruning); err != nil {
 		return err
 	}
 	if prepared.Pruning == nil {
@@ -210,7 +214,7 @@ func carryOutDeletions(ctx context.Context, s *session, display *progress.Displa
 	if err := s.remove(ctx, display, prepared.Pruning); err != nil {
 		return err
 	}
-	return sendApprovals(ctx, s, display, afterPruning)
+	return hub.ApproveDeletions(ctx, afterPruning)
 }
 
 // planPruning returns the removal of the objects that are no longer in the files, or nil if there are none. Without
@@ -249,7 +253,7 @@ func (u *upCommand) waitAndReport(
 	}
 
 	s.printLeftovers(ctx, display)
-	fmt.Fprint(out, latest.Table())
+	fmt.Fprint(out, latest.Text(status.BySize))
 	if err != nil {
 		return err
 	}
@@ -292,7 +296,7 @@ func (u *upCommand) wait(
 			requested = true
 			if len(stale) > 0 && !u.noWait {
 				// What is known so far comes first, so that a timeout at this point still names its cause.
-				recheck := waiting("hub", "checking again what has changed or failed")
+				recheck := status.Waiting("hub", "checking again what has changed or failed")
 				return append(retrying(latest.Steps()), recheck), nil
 			}
 		}

@@ -59,10 +59,6 @@ func explainTimeout(ctx context.Context, err error) error {
 	return err
 }
 
-func waiting(name, message string) status.Step {
-	return status.Step{Name: name, State: lifecycle.StateWaiting, Message: message}
-}
-
 // await displays the steps that poll returns until all are ready, one stays stalled or paused, the rest wait for a
 // person or a window, or ctx ends. An error from poll is displayed and retried, unless the hub has failed or stopped.
 func (s *session) await(

@@ -30,7 +30,7 @@ func BenchmarkCommit(b *testing.B) {
 	var clusters string
 	for i := range 3 {
 		clusters += fmt.Sprintf("---\n{apiVersion: slipway.dev/v1alpha1, kind: HostedCluster, "+
-			"metadata: {name: c%d}, spec: {}}\n", i)
+			"metadata: {name: c%d}, spec: {platform: {type: None}}}\n", i)
 	}
 
 	byHand := testenv.NewUser(b)

@@ -80,6 +80,8 @@ func TestTheChartBesideClusterAPI(t *testing.T) {
 	t.Run("the ROSA example moves here from an embedded hub", m.moveROSAExample)
 	t.Run("teams", m.keepTeamsApart)
 	t.Run("Klusterlet delivery", m.deliverByKlusterlet)
+	t.Run("monitoring", func(t *testing.T) { m.checkMonitoring(t, r, manager) })
+	t.Run("the web page has the rights of its kubeconfig", func(t *testing.T) { m.showWithRightsOfUser(t, r) })
 
 	metrics := testenv.Page(t, manager.metrics+"/metrics")
 	require.Regexp(t, `slipway_cloud_requests_total\{code="200",host="api.openshift.com",method="GET"\} \d+`, metrics)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
@@ -18,6 +19,7 @@ type stepLog struct {
 
 // logChanges prints the steps that have changed. It leaves out brief waits, and steps that were ready all along.
 func (d *Display) logChanges(now time.Time) {
+	var changed []status.Step
 	for _, step := range d.steps {
 		entry := d.logged[step.Name]
 		text := line(step)
@@ -30,9 +32,12 @@ func (d *Display) logChanges(now time.Time) {
 		readyAllAlong := step.State == lifecycle.StateReady && entry.printed == "" && step.Message == ""
 		if entry.printed != text && !briefWait && !readyAllAlong {
 			entry.printed = text
-			d.log(now, text)
+			changed = append(changed, step)
 		}
 		d.logged[step.Name] = entry
+	}
+	for _, step := range status.GroupSteps(changed) {
+		d.log(now, line(step))
 	}
 }
 

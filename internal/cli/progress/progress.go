@@ -36,6 +36,8 @@ type Display struct {
 
 	mu    sync.Mutex
 	steps []status.Step
+	// grouped holds the steps as a terminal shows them, with each cause once.
+	grouped []status.Step
 	// drawn is the number of lines on the terminal that the next redraw replaces.
 	drawn int
 	// logged and lastLogged record what has been printed, and when, if out is not a terminal.
@@ -81,6 +83,7 @@ func (d *Display) Show(steps ...status.Step) {
 	defer d.mu.Unlock()
 	d.steps = steps
 	if d.size != nil {
+		d.grouped = status.GroupSteps(steps)
 		d.redraw()
 		return
 	}
@@ -133,8 +136,9 @@ func Pending(steps []status.Step) []status.Step {
 	})
 }
 
-// Summary gives the first step with its cause, and counts the rest.
+// Summary gives the first cause with its steps, and counts the other causes.
 func Summary(steps []status.Step) string {
+	steps = status.GroupSteps(steps)
 	summary := status.Printable(steps[0].Name + ": " + steps[0].Message)
 	if len(steps) > 1 {
 		summary += fmt.Sprintf(" (and %d more)", len(steps)-1)

@@ -31,9 +31,10 @@ func (d *Display) redraw() {
 	width, height := d.size()
 	room := max(1, height-2)
 	pending := Pending(d.steps)
-	shown := d.steps
+	shown := d.grouped
 	if len(shown) > room {
-		shown = pending[:min(room, len(pending))]
+		shown = Pending(shown)
+		shown = shown[:min(room, len(shown))]
 	}
 
 	var lines []string

@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/helmvalues"
+	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 	"github.com/slipway-fleet/slipway/internal/fleet/variables"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 )
@@ -54,25 +55,30 @@ func originsOf(addOn diff.DesiredAddOn, set manifest.Set) ([]origin, error) {
 	return origins, nil
 }
 
-func chartDefaults(addOn diff.DesiredAddOn, set manifest.Set) (document.File, error) {
-	const name = "values.yaml"
-	files, err := addOn.Content.Bundle.ChartFiles()
-	if err != nil {
-		return document.File{}, err
-	}
+const (
+	defaultsFile = "values.yaml"
+	defaultsName = "the chart's " + defaultsFile
+)
 
-	defaults := document.File{Name: "the chart's " + name}
+func chartDefaults(addOn diff.DesiredAddOn, set manifest.Set) (document.File, error) {
+	content, err := defaultsOf(addOn.Content)
+	defaults := document.File{Name: defaultsName, Content: content}
 	definition := addOn.Layers[0]
 	local, isLocal := set.Files[manifest.FieldRef{Object: definition.Object, Field: definition.Field + ".helm.chart"}]
 	if isLocal {
-		defaults.Name = filepath.Join(local.Name, name)
+		defaults.Name = filepath.Join(local.Name, defaultsFile)
 	}
+	return defaults, err
+}
+
+func defaultsOf(content revision.Content) ([]byte, error) {
+	files, err := content.Bundle.ChartFiles()
 	for _, file := range files {
-		if file.Name == name {
-			defaults.Content = file.Content
+		if file.Name == defaultsFile {
+			return file.Content, err
 		}
 	}
-	return defaults, nil
+	return nil, err
 }
 
 // find returns an object that the desired state was worked out from, and that therefore exists.

@@ -1,4 +1,5 @@
-// Package template writes the output of `slipway template`: the objects or the values of one add-on on one cluster.
+// Package template shows the objects or the values of one add-on on one cluster, for `slipway template` and for the
+// web page.
 package template
 
 import (

@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/deploy/diff"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
+	"github.com/slipway-fleet/slipway/internal/fleet/applier"
 	"github.com/slipway-fleet/slipway/internal/fleet/chart"
 	"github.com/slipway-fleet/slipway/internal/fleet/helmvalues"
 	"github.com/slipway-fleet/slipway/internal/fleet/release"
@@ -31,12 +32,7 @@ func Values(addOn diff.DesiredAddOn, set manifest.Set) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	target := render.Target{
-		Cluster:          addOn.Cluster,
-		InstallNamespace: addOn.Assignment.InstallNamespace,
-		Variables:        addOn.Content.Values.Texts(),
-	}
-	given, err := release.Chart{Name: addOn.Name, Content: addOn.Content, Target: target}.Values()
+	given, err := givenValues(addOn.Wanted, addOn.Cluster)
 	if err != nil {
 		return "", err
 	}
@@ -45,6 +41,16 @@ func Values(addOn diff.DesiredAddOn, set manifest.Set) (string, error) {
 	p.WriteString(heading(addOn))
 	p.mapping(helmvalues.Merge(origins[0].values, given), nil)
 	return p.String(), nil
+}
+
+// givenValues returns the merged values that a chart is given on a cluster, without its own defaults.
+func givenValues(addOn applier.Wanted, cluster string) (map[string]any, error) {
+	target := render.Target{
+		Cluster:          cluster,
+		InstallNamespace: addOn.Assignment.InstallNamespace,
+		Variables:        addOn.Content.Values.Texts(),
+	}
+	return release.Chart{Name: addOn.Name, Content: addOn.Content, Target: target}.Values()
 }
 
 type printer struct {
@@ -66,17 +72,23 @@ func (p *printer) mapping(values map[string]any, parent []string) {
 			continue
 		}
 
-		from, setPath := lastToSet(p.origins, path)
-		shown := revision.Masked
-		if !from.secret {
-			shown = p.flow(values[key])
-		}
-		comment := from.place(setPath)
-		if variable, ok := values[key].(chart.Variable); ok {
-			comment += ", variable " + variable.Name
-		}
+		shown, comment := p.describe(path, values[key])
 		fmt.Fprintf(p, "%s%s: %s  # %s\n", indent, shownKey, shown, status.Printable(comment))
 	}
+}
+
+// describe returns the value at a path as it is shown, and where it was set.
+func (p *printer) describe(path []string, value any) (shown, place string) {
+	from, setPath := lastToSet(p.origins, path)
+	shown = revision.Masked
+	if !from.secret {
+		shown = p.flow(value)
+	}
+	place = from.place(setPath)
+	if variable, ok := value.(chart.Variable); ok {
+		place += ", variable " + variable.Name
+	}
+	return shown, place
 }
 
 // flow writes a value on one line.

@@ -49,6 +49,8 @@ type clusterDiff struct {
 	notes map[string]string
 	// values are those that the cluster's add-ons have or would get. The secret ones have to be masked.
 	values []revision.Values
+	// installed holds the content that the add-ons are assigned now.
+	installed map[string]revision.Content
 	// withOldSecrets names the add-ons that may still have an earlier revision on the cluster, with secret values that
 	// the hub no longer knows.
 	withOldSecrets []string
@@ -75,7 +77,7 @@ func (f *fleetDiff) computeDesiredState(ctx context.Context, v *clusterDiff) err
 		return nil
 	}
 
-	if err := f.checkAccess(ctx, v.spoke); err != nil {
+	if err := f.connector().checkAccess(ctx, v.spoke); err != nil {
 		refusal := desired.Refusal{FieldError: addon.FieldError{Field: "spec.kubeconfig", Message: err.Error()}}
 		v.state.Refusals = append(v.state.Refusals, refusal)
 		return nil
@@ -261,9 +263,9 @@ func (f *fleetDiff) connectUnlessDown(ctx context.Context, spoke *fleetv1.Spoke)
 		bounded, cancel := context.WithCancel(ctx)
 		timer := time.AfterFunc(shortTimeout, cancel)
 		defer timer.Stop()
-		return f.connect(bounded, spoke)
+		return f.connector().connect(bounded, spoke)
 	}
-	return f.connect(ctx, spoke)
+	return f.connector().connect(ctx, spoke)
 }
 
 // newPreview returns the input of the cluster's preview. It also records in v what is held, dropped or to be masked.
@@ -353,6 +355,7 @@ func (f *fleetDiff) noteSecrets(ctx context.Context, v *clusterDiff, current *ad
 	}
 	assigned, err := f.loader.Library.Assigned(ctx, current)
 	v.values = append(v.values, assigned.Values)
+	v.installed[current.Name] = assigned
 	mayHaveEarlierSecrets := assigned.Values.HasSecret() && addon.Assess(current).State != lifecycle.StateReady
 	if err != nil || mayHaveEarlierSecrets {
 		v.withOldSecrets = append(v.withOldSecrets, current.Name)
@@ -417,10 +420,28 @@ func (v *clusterDiff) addPlans(plans map[string]*applier.AddOnPlan) {
 			Note:     v.notes[name],
 			Changes:  v.describeSteps(name, plans[name].Steps, masker),
 		}
+		if len(group.Changes) > 0 {
+			group.Version = versionChange(v.installed[name], v.wantedContent(name))
+			isUnknown := v.installed[name].Bundle == nil && group.Version.To != ""
+			group.Version.FromUnknown = isUnknown && slices.ContainsFunc(group.Changes, isOfExistingObject)
+		}
 		if len(group.Changes) > 0 || group.Note == notePaused || group.Note == noteFailed {
 			v.groups = append(v.groups, group)
 		}
 	}
+}
+
+func isOfExistingObject(change Change) bool {
+	return change.Action != plan.Create && change.Action != plan.Run
+}
+
+func (v *clusterDiff) wantedContent(addOn string) revision.Content {
+	for _, wanted := range v.wanted {
+		if wanted.Name == addOn {
+			return wanted.Content
+		}
+	}
+	return revision.Content{}
 }
 
 // describeSteps leaves out the updates that change no field.

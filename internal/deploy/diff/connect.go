@@ -17,19 +17,27 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
+// connector connects to spokes, with the kubeconfigs that it reads from a hub or from a projection of one.
+type connector struct {
+	Options
+	from client.Reader
+}
+
+func (f *fleetDiff) connector() connector { return connector{Options: f.Options, from: f.Projection} }
+
 // connect connects to a spoke's cluster as the hub would. The connection ends with ctx.
-func (f *fleetDiff) connect(ctx context.Context, spoke *fleetv1.Spoke) (remote.State, error) {
-	config, err := f.restConfigOf(ctx, spoke)
+func (c connector) connect(ctx context.Context, spoke *fleetv1.Spoke) (remote.State, error) {
+	config, err := c.restConfigOf(ctx, spoke)
 	if err != nil {
 		return remote.State{}, err
 	}
 	// In a simulation, connecting to a new spoke would start a simulated cluster, and a diff must change nothing.
-	newInSimulation := f.Reroute != nil && !lifecycle.Exists(spoke)
+	newInSimulation := c.Reroute != nil && !lifecycle.Exists(spoke)
 	if config == nil || newInSimulation {
 		return remote.State{Phase: remote.Absent}, nil
 	}
 
-	registry := remote.NewRegistry(ctx, f.Reroute)
+	registry := remote.NewRegistry(ctx, c.Reroute)
 	changed := make(chan struct{}, 1)
 	registry.OnChange(func(string) {
 		select {
@@ -42,7 +50,7 @@ func (f *fleetDiff) connect(ctx context.Context, spoke *fleetv1.Spoke) (remote.S
 	cluster := registry.Connect(spoke.Name, remote.Target{
 		Config:              config,
 		KubeconfigNamespace: location.Secret.Namespace,
-		ExpectsNodes:        f.expectsNodes(ctx, spoke),
+		ExpectsNodes:        c.expectsNodes(ctx, spoke),
 	})
 	for cluster.Phase == remote.Unknown {
 		select {
@@ -59,25 +67,25 @@ func (f *fleetDiff) connect(ctx context.Context, spoke *fleetv1.Spoke) (remote.S
 }
 
 // expectsNodes takes a Cluster that cannot be read for none. That decides only whether the diff lists a hook's Job.
-func (f *fleetDiff) expectsNodes(ctx context.Context, spoke *fleetv1.Spoke) bool {
+func (c connector) expectsNodes(ctx context.Context, spoke *fleetv1.Spoke) bool {
 	cluster := &clusterv1.Cluster{}
 	if ref := spoke.Spec.ClusterRef; ref != nil {
-		_ = f.Get(ctx, client.ObjectKey{Namespace: spoke.Namespace, Name: ref.Name}, cluster)
+		_ = c.from.Get(ctx, client.ObjectKey{Namespace: spoke.Namespace, Name: ref.Name}, cluster)
 	}
 	return addon.ExpectsNodes(spoke.Spec.SpokeCluster, cluster)
 }
 
 // restConfigOf returns the hub's access to a spoke's cluster, or nil if the kubeconfig Secret does not exist yet.
-func (f *fleetDiff) restConfigOf(ctx context.Context, spoke *fleetv1.Spoke) (*rest.Config, error) {
-	if err := f.checkAccess(ctx, spoke); err != nil {
+func (c connector) restConfigOf(ctx context.Context, spoke *fleetv1.Spoke) (*rest.Config, error) {
+	if err := c.checkAccess(ctx, spoke); err != nil {
 		return nil, err
 	}
 	location, inSecret := addon.LocateKubeconfig(spoke.Namespace, addon.AccessOf(spoke.Spec.SpokeCluster))
 	if !inSecret {
-		return f.HubAccess, nil // The spoke is the hub itself.
+		return c.HubAccess, nil // The spoke is the hub itself.
 	}
 	var secret corev1.Secret
-	if err := f.Get(ctx, location.Secret, &secret); err != nil {
+	if err := c.from.Get(ctx, location.Secret, &secret); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
 	config, err := kubeconfig.ParseForDelivery(secret.Data[location.Key], location.Context)

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/deploy/status"
 	"github.com/slipway-fleet/slipway/internal/fleet/plan"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
@@ -33,6 +35,9 @@ type Deletion struct {
 	Approval apply.Approval `json:"-"`
 	// AfterPruning is true if that Spoke is created only after another has been pruned.
 	AfterPruning bool `json:"-"`
+
+	// partial is true if Objects lacks some of the objects.
+	partial bool
 }
 
 // PlanID returns a digest that identifies exactly this set of deletions.
@@ -86,13 +91,61 @@ func pendingDeletion(cluster status.Cluster, addOn fleetv1.SpokeAddOnStatus) Del
 	unlisted := int(pending.Count) - len(pending.Objects)
 	if unlisted > 0 {
 		deletion.Note = fmt.Sprintf("and %d more, which `diff` lists", unlisted)
+		deletion.partial = true
 	}
 	return deletion
+}
+
+// ListAllObjects asks the clusters for the objects that pending deletions leave out, and adds them in place.
+// A deletion whose cluster cannot be reached stays as it is.
+func ListAllObjects(ctx context.Context, pending []Deletion, options Options) error {
+	s := newScope(manifest.Set{}, nil)
+	for _, each := range pending {
+		if each.partial {
+			s.objects[manifest.RefAt(manifest.KindSpoke, each.Approval.Spoke)] = manifest.Object{}
+		}
+	}
+	if len(s.objects) == 0 {
+		return nil
+	}
+
+	options.depth = removals
+	options.storedOnly = true
+	projection, err := options.Hub.Project(ctx, apply.Plan{}, nil)
+	if err != nil {
+		return err
+	}
+	f, err := loadFleet(ctx, projection, s, options)
+	if err != nil {
+		return err
+	}
+	clusters, err := f.compareClusters(ctx)
+	if err != nil {
+		return err
+	}
+
+	complete := map[string]Deletion{}
+	for _, cluster := range clusters {
+		for _, deletion := range cluster.deletions {
+			complete[deletion.ID] = deletion
+		}
+	}
+	for i, each := range pending {
+		if found := complete[each.ID]; each.partial && len(found.Objects) > 0 {
+			pending[i].Objects = found.Objects
+			pending[i].Note = ""
+		}
+	}
+	return nil
 }
 
 // Describe returns the lines that list deletions for the user. Clusters on which an add-on loses the same objects are
 // named together.
 func Describe(deletions []Deletion) []string {
+	return describe(deletions, func(clusters []string) string { return strings.Join(clusters, ", ") })
+}
+
+func describe(deletions []Deletion, nameClusters func([]string) string) []string {
 	var groups []Deletion
 	var clusters [][]string
 	for _, each := range deletions {
@@ -110,7 +163,7 @@ func Describe(deletions []Deletion) []string {
 
 	var lines []string
 	for i, each := range groups {
-		lines = append(lines, describeGroup(each, strings.Join(clusters[i], ", "))...)
+		lines = append(lines, describeGroup(each, nameClusters(clusters[i]))...)
 	}
 	for i, line := range lines {
 		lines[i] = status.Printable(line)

@@ -40,7 +40,18 @@ type Group struct {
 	Name     string   `json:"name"`
 	Clusters []string `json:"clusters"`
 	Note     string   `json:"note,omitempty"`
-	Changes  []Change `json:"changes"`
+	// Version is set if the version of the add-on's chart, or else of the add-on, would change.
+	Version VersionChange `json:"version,omitzero"`
+	Changes []Change      `json:"changes"`
+}
+
+// VersionChange is a change of a version. From is empty for a new add-on, and To for one that is removed.
+type VersionChange struct {
+	From  string `json:"from,omitempty"`
+	To    string `json:"to,omitempty"`
+	Chart bool   `json:"chart,omitempty"`
+	// FromUnknown is true if the cluster has the add-on, and this hub has not installed it.
+	FromUnknown bool `json:"fromUnknown,omitempty"`
 }
 
 // Change is what would happen to one object.
@@ -145,7 +156,8 @@ func (r *Report) mergeProblem(problem Problem) {
 // mergeGroup adds a group, or only its clusters if other clusters have the same changes.
 func (r *Report) mergeGroup(group Group) {
 	for i, other := range r.AddOns {
-		if other.Name == group.Name && other.Note == group.Note && reflect.DeepEqual(other.Changes, group.Changes) {
+		sameAddOn := other.Name == group.Name && other.Note == group.Note && other.Version == group.Version
+		if sameAddOn && reflect.DeepEqual(other.Changes, group.Changes) {
 			r.AddOns[i].Clusters = append(r.AddOns[i].Clusters, group.Clusters...)
 			return
 		}

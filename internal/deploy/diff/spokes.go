@@ -10,6 +10,7 @@ import (
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
+	"github.com/slipway-fleet/slipway/internal/fleet/revision"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
@@ -91,7 +92,13 @@ func (f *fleetDiff) pairSpokes(ctx context.Context) ([]*clusterDiff, error) {
 
 func (f *fleetDiff) newCluster(spoke *fleetv1.Spoke) *clusterDiff {
 	affected := f.affectedHubs.HasAny(addon.HubOf(spoke), addon.DefaultHub) || f.scope.affectsSpoke(spoke)
-	return &clusterDiff{spoke: spoke, currentSpoke: spoke, affected: affected, notes: map[string]string{}}
+	return &clusterDiff{
+		spoke:        spoke,
+		currentSpoke: spoke,
+		affected:     affected,
+		notes:        map[string]string{},
+		installed:    map[string]revision.Content{},
+	}
 }
 
 // members describes the Spokes that stay. A new Spoke may be the renamed form of one that leaves the same fleet, so
@@ -110,7 +117,8 @@ func (f *fleetDiff) members(ctx context.Context, clusters []*clusterDiff) ([]des
 			if !lifecycle.Exists(cluster.spoke) && slices.ContainsFunc(f.Leaving, sameFleet) {
 				ctx, cancel := context.WithCancel(ctx)
 				defer cancel()
-				state, _ := f.connect(ctx, cluster.spoke) // An error is reported later, when the cluster is compared.
+				// An error is reported later, when the cluster is compared.
+				state, _ := f.connector().connect(ctx, cluster.spoke)
 				member.ClusterID = state.ID
 			}
 			members[i] = member

@@ -12,18 +12,18 @@ import (
 )
 
 // checkAccess returns an error if a Spoke may not use the credentials that it names.
-func (f *fleetDiff) checkAccess(ctx context.Context, spoke *fleetv1.Spoke) error {
+func (c connector) checkAccess(ctx context.Context, spoke *fleetv1.Spoke) error {
 	location, inSecret := addon.LocateKubeconfig(spoke.Namespace, addon.AccessOf(spoke.Spec.SpokeCluster))
 	if !inSecret {
-		return f.Hub.Tenancy.CheckInCluster(spoke.Namespace)
+		return c.Hub.Tenancy.CheckInCluster(spoke.Namespace)
 	}
 	if location.Secret.Namespace == spoke.Namespace {
 		return nil
 	}
 
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: location.Secret.Namespace}}
-	if err := f.Get(ctx, location.Secret, secret); client.IgnoreNotFound(err) != nil {
+	if err := c.from.Get(ctx, location.Secret, secret); client.IgnoreNotFound(err) != nil {
 		return err
 	}
-	return f.Hub.Tenancy.CheckKubeconfig(spoke.Namespace, secret)
+	return c.Hub.Tenancy.CheckKubeconfig(spoke.Namespace, secret)
 }

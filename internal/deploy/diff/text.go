@@ -29,14 +29,7 @@ type printer struct {
 // Text formats the report for people. With colour, deletions and problems are red.
 func (r Report) Text(colour bool) string {
 	p := &printer{colour: colour}
-	if len(r.Deletions) > 0 {
-		p.alert("These deletions need an approval (plan " + r.Plan + "):")
-		for _, line := range Describe(r.Deletions) {
-			p.alert("  " + line)
-		}
-		p.line("")
-	}
-
+	p.deletions(r)
 	if len(r.Hub) > 0 {
 		p.section("On the hub", r.Hub)
 	}
@@ -44,6 +37,23 @@ func (r Report) Text(colour bool) string {
 		title := fmt.Sprintf("Add-on %s on %s", group.Name, strings.Join(group.Clusters, ", "))
 		p.section(title+inParentheses(group.Note), group.Changes)
 	}
+	p.ending(r)
+	return p.String()
+}
+
+func (p *printer) deletions(r Report) {
+	if len(r.Deletions) == 0 {
+		return
+	}
+	p.alert("These deletions need an approval (plan " + r.Plan + "):")
+	for _, line := range Describe(r.Deletions) {
+		p.alert("  " + line)
+	}
+	p.line("")
+}
+
+// ending writes the problems, the warnings and the totals.
+func (p *printer) ending(r Report) {
 	for _, problem := range r.Problems {
 		p.alert("problem: " + problem.String())
 	}
@@ -56,24 +66,25 @@ func (r Report) Text(colour bool) string {
 	}
 	switch {
 	case r.Differs && r.Destructive:
-		p.alert(r.totals())
+		p.alert(r.Totals())
 	case r.Differs:
-		p.line(r.totals())
+		p.line(r.Totals())
 	case len(r.Problems) == 0:
 		p.line("No differences.")
 	}
-	return p.String()
 }
 
-func (r Report) totals() string {
+// Totals counts the changes by action.
+func (r Report) Totals() string { return describeCounts(r.count()) + "." }
+
+func describeCounts(counts map[plan.Action]int) string {
 	var totals []string
-	counts := r.count()
 	for _, action := range actionsInTotals {
 		if counts[action] > 0 {
 			totals = append(totals, fmt.Sprintf("%d to %s", counts[action], verb(action)))
 		}
 	}
-	return strings.Join(totals, ", ") + "."
+	return strings.Join(totals, ", ")
 }
 
 func verb(action plan.Action) string {
@@ -122,25 +133,40 @@ func (p *printer) section(title string, changes []Change) {
 }
 
 func (p *printer) change(change Change) {
-	id := render.ID{Kind: change.Kind, Namespace: change.Namespace, Name: change.Name}
-	heading := fmt.Sprintf("  %-7s %s%s", verb(change.Action), id, inParentheses(change.Note))
+	p.heading(change)
+	for _, line := range change.Lines() {
+		p.line("          " + line)
+	}
+}
+
+func (p *printer) heading(change Change) {
+	heading := fmt.Sprintf("  %-7s %s", change.Verb(), change.Subject())
 	if change.Destructive {
 		p.alert(heading)
 	} else {
 		p.line(heading)
 	}
+}
 
+// Verb is the action, as people read it.
+func (c Change) Verb() string { return verb(c.Action) }
+
+// Subject names the object, with the change's note.
+func (c Change) Subject() string {
+	return render.ID{Kind: c.Kind, Namespace: c.Namespace, Name: c.Name}.String() + inParentheses(c.Note)
+}
+
+// Lines returns the changed fields as a unified diff.
+func (c Change) Lines() []string {
 	var lines []string
-	for _, field := range change.Fields {
+	for _, field := range c.Fields {
 		lines = append(lines, field.lines()...)
 	}
 	hidden := len(lines) - maxLinesOfNewObject
-	if hidden > 1 && change.Action == plan.Create {
+	if hidden > 1 && c.Action == plan.Create {
 		lines = append(lines[:maxLinesOfNewObject], fmt.Sprintf("  (%d more lines, which -o json has)", hidden))
 	}
-	for _, line := range lines {
-		p.line("          " + line)
-	}
+	return lines
 }
 
 // lines returns a unified diff of the field's YAML, with one line of context.

@@ -18,12 +18,15 @@ func (o hubObjects) clusterRows() []Cluster {
 	provided := o.providedClusters()
 	usedBySpoke := sets.New[key]()
 	candidates := map[string]desired.Candidates{}
-	for _, spoke := range o.spokes {
-		if candidates[spoke.Namespace] == nil {
-			candidates[spoke.Namespace] = o.candidates(spoke.Namespace)
+	candidatesIn := func(namespace string) desired.Candidates {
+		if candidates[namespace] == nil {
+			candidates[namespace] = o.candidates(namespace)
 		}
+		return candidates[namespace]
+	}
+	for _, spoke := range o.spokes {
 		// Prefer the cluster's current labels: a change that the Spoke has not yet seen may change its add-ons.
-		labels, known := candidates[spoke.Namespace].LabelsOf(spoke)
+		labels, known := candidatesIn(spoke.Namespace).LabelsOf(spoke)
 		if !known {
 			labels.Values = spoke.Status.ClusterLabels
 		}
@@ -41,6 +44,7 @@ func (o hubObjects) clusterRows() []Cluster {
 
 	for secret, row := range provided {
 		if !usedBySpoke.Has(secret) {
+			row.Labels = candidatesIn(row.Namespace)[row.Name]
 			rows = append(rows, row)
 		}
 	}
@@ -65,9 +69,13 @@ func externalClusterType(spoke *fleetv1.Spoke) string {
 func (o hubObjects) withSpoke(row Cluster, spoke *fleetv1.Spoke, labels desired.Labels) Cluster {
 	row.Name = spoke.Name
 	row.Namespace = spoke.Namespace
+	row.nameInTemplates = addon.ClusterName(spoke)
 	row.Version = cmp.Or(row.Version, spoke.Status.Version)
 	row.Server = cmp.Or(spoke.Status.Server, row.Server)
 	row.root = o.rootOf(manifest.KindSpoke, spoke)
+	row.Labels = lifecycle.Merge(labels.Values, spoke.Spec.Labels)
+	asObject := Object{Ref: manifest.RefTo(manifest.KindSpoke, spoke), Conditions: spoke.Status.Conditions}
+	row.Objects = append([]Object{asObject}, row.Objects...)
 
 	// Union makes a copy, which matters because several Spokes may refer to one cluster.
 	row.dependencies = row.dependencies.Union(o.hubDependencies(addon.HubOf(spoke))).Insert(
@@ -118,6 +126,14 @@ func (o hubObjects) providedClusters() map[key]Cluster {
 		row.addPart(p)
 		rows[location.Secret] = row
 	}
+
+	for _, machine := range sortedByKey(o.powerVS.capiMachines) {
+		secret := addon.ClusterKubeconfig(machine.Namespace, machine.Spec.ClusterName).Secret
+		if row, known := rows[secret]; known {
+			row.Machines = append(row.Machines, o.describeMachine(machine))
+			rows[secret] = row
+		}
+	}
 	return rows
 }
 
@@ -127,6 +143,9 @@ func (c *Cluster) addPart(p part) {
 	c.dependencies.Insert(p.ref).Insert(p.inputs...)
 	if p.reconcilable {
 		c.reconcilableParts = append(c.reconcilableParts, p)
+	}
+	if len(p.conditions) > 0 {
+		c.Objects = append(c.Objects, Object{Ref: p.ref, Conditions: p.conditions})
 	}
 	if p.pool != nil {
 		c.Pools = append(c.Pools, *p.pool)

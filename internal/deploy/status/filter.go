@@ -3,6 +3,8 @@ package status
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
@@ -38,13 +40,40 @@ func (o Overview) Named(namespace, name string) Overview {
 // WithAddOn keeps the clusters that have an add-on, and the fleets that have a rollout of it.
 func (o Overview) WithAddOn(name string) Overview {
 	o.Clusters = slices.DeleteFunc(slices.Clone(o.Clusters), func(c Cluster) bool {
-		return !slices.ContainsFunc(c.AddOns, func(addOn fleetv1.SpokeAddOnStatus) bool { return addOn.Name == name })
+		_, has := c.AddOn(name)
+		return !has
 	})
 	o.Fleets = slices.DeleteFunc(slices.Clone(o.Fleets), func(f Fleet) bool {
 		return !slices.ContainsFunc(f.Rollouts, func(each Rollout) bool { return each.AddOn == name })
 	})
 	o.GitSyncs = nil
 	return o.filter(keepAll)
+}
+
+// Selecting keeps the clusters whose labels match. Like Named, it drops the fleets and the GitSyncs, whose state may
+// be that of other clusters.
+func (o Overview) Selecting(selector labels.Selector) Overview {
+	o.Clusters = slices.DeleteFunc(slices.Clone(o.Clusters), func(c Cluster) bool {
+		return !selector.Matches(labels.Set(c.Labels))
+	})
+	o.Fleets = nil
+	o.GitSyncs = nil
+	return o.filter(keepAll)
+}
+
+// OnlyProblems keeps the clusters, fleets and GitSyncs that are not ready, and of their add-ons and pools those that
+// are not ready either. Ready stays as it is.
+func (o Overview) OnlyProblems() Overview {
+	problems := o.filter(func(s Status) bool { return !s.isReadyOrIdle() })
+	problems.Ready = o.Ready
+	for i := range problems.Clusters {
+		cluster := &problems.Clusters[i]
+		cluster.AddOns = slices.DeleteFunc(slices.Clone(cluster.AddOns), func(addOn fleetv1.SpokeAddOnStatus) bool {
+			return !IsProblem(addOn.State)
+		})
+		cluster.Pools = slices.DeleteFunc(slices.Clone(cluster.Pools), func(p Pool) bool { return !IsProblem(p.State) })
+	}
+	return problems
 }
 
 func keepAll(Status) bool { return true }

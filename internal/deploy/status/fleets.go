@@ -74,6 +74,7 @@ func (o hubObjects) fleetRow(kind string, at key, outcome lifecycle.Outcome) Fle
 			row.Rollouts = append(row.Rollouts, Rollout{
 				AddOn:           each.Name,
 				RolloutProgress: each.Status.RolloutProgress,
+				Settings:        each.Spec,
 				waits:           each.Status.WaitsWith != "",
 			})
 		}

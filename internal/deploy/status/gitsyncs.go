@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	gitopsv1 "github.com/slipway-fleet/slipway/api/gitops/v1alpha1"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
@@ -82,25 +83,24 @@ func (o Overview) withObjectsOfGitSyncs(objects []manifest.Ref) []manifest.Ref {
 func (o Overview) gitSyncSteps(othersPending bool) []Step {
 	var steps []Step
 	for _, sync := range o.GitSyncs {
-		if sync.State != lifecycle.StateReady && (!sync.synced || !othersPending) {
+		if sync.needsOwnLine(othersPending) {
 			steps = append(steps, Step{Name: sync.root.String(), State: sync.State, Message: sync.Message})
 		}
 	}
 	return steps
 }
 
-func (g GitSync) notes(othersPending bool) []string {
-	message := g.Message
-	if g.State == lifecycle.StateReady || (g.synced && othersPending) {
-		message = "commit " + g.Commit + " is applied"
-	}
-	if g.Pending == nil || g.Reason != addon.ReasonPendingApproval {
-		return []string{g.root.String() + ": " + message}
-	}
+// needsOwnLine reports whether a GitSync has a problem that no pending cluster or fleet shows already.
+func (g GitSync) needsOwnLine(othersPending bool) bool {
+	return g.State != lifecycle.StateReady && (!g.synced || !othersPending)
+}
 
-	notes := []string{g.root.String() + ": PendingApproval: " + message}
-	for _, line := range g.Pending.Deletions {
-		notes = append(notes, "  "+line)
+func (g GitSync) problem() Problem {
+	problem := Problem{State: string(g.State), Object: g.root.String(), Message: g.Message}
+	if g.Pending != nil && g.Reason == addon.ReasonPendingApproval {
+		problem.State = string(fleetv1.AddOnPendingApproval)
+		problem.Message = "PendingApproval: " + g.Message
+		problem.Details = g.Pending.Deletions
 	}
-	return notes
+	return problem
 }

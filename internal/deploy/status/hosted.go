@@ -14,6 +14,7 @@ func (o hubObjects) hostedParts() []part {
 			outcome:      assess(hosted, hosted.Status.Status),
 			cluster:      at.Name,
 			clusterType:  "Hosted",
+			conditions:   hosted.Status.Conditions,
 		}
 		for _, secret := range ingress.Secrets(hosted) {
 			p.inputs = append(p.inputs, manifest.RefAt(manifest.KindSecret, secret))
@@ -39,6 +40,7 @@ func (o hubObjects) hostedParts() []part {
 			cluster:     o.clusterOf(manifest.KindHostedControlPlane, controlPlane),
 			clusterType: "Hosted",
 			version:     controlPlane.Status.Version,
+			conditions:  controlPlane.Status.Conditions,
 		})
 	}
 	return parts

@@ -61,6 +61,17 @@ func (o hubObjects) machineParts() []part {
 	return parts
 }
 
+func (o hubObjects) describeMachine(machine *clusterv1.Machine) Machine {
+	outcome := o.assessMachine(machine)
+	return Machine{
+		Name:    machine.Name,
+		Pool:    machine.Labels[clusterv1.MachineDeploymentNameLabel],
+		Version: machine.Spec.Version,
+		State:   outcome.State,
+		Message: outcome.Message,
+	}
+}
+
 func (o hubObjects) assessMachine(machine *clusterv1.Machine) lifecycle.Outcome {
 	conditionType := clusterv1.MachineReadyCondition
 	if isMachinesOnly(o.clusters[key{Namespace: machine.Namespace, Name: machine.Spec.ClusterName}]) {

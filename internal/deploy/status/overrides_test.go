@@ -30,6 +30,6 @@ func TestAFleetWarnsOfAnOverrideThatMatchesNoCluster(t *testing.T) {
 
 	spoke.Status.Joined = &fleetv1.JoinedCluster{}
 	spoke.Status.ClusterLabels = map[string]string{"env": "prod"}
-	require.Contains(t, Overview{Fleets: objects.fleetRows()}.Table(),
+	require.Contains(t, Overview{Fleets: objects.fleetRows()}.Text(BySize),
 		"Hub fleet: warning: add-on web: overrides[1] matches no cluster (selector env=porod)\n")
 }

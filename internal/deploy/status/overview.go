@@ -4,6 +4,7 @@ package status
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
@@ -62,11 +63,18 @@ type Cluster struct {
 	Server  string                     `json:"server,omitempty"`
 	AddOns  []fleetv1.SpokeAddOnStatus `json:"addOns"`
 	Pools   []Pool                     `json:"pools,omitempty"`
+	// Labels are what the selectors of add-ons and stages are matched against.
+	Labels map[string]string `json:"labels,omitempty"`
 	// MachinesOnly is true if the cluster has no control plane provider. Ready then means only that its machines run.
 	MachinesOnly bool `json:"machinesOnly,omitempty"`
 	// Kubeconfig is zero for the hub itself.
 	Kubeconfig addon.KubeconfigLocation `json:"-"`
+	Machines   []Machine                `json:"-"`
+	// Objects are those on the hub that describe the cluster as a whole.
+	Objects []Object `json:"-"`
 
+	// nameInTemplates differs from the name for the Spoke of a second fleet on a cluster.
+	nameInTemplates string
 	// reconcilableParts take reconcile requests for the cluster itself, as root does for its Spoke.
 	reconcilableParts []part
 }
@@ -78,6 +86,19 @@ type Pool struct {
 	Nodes   int32           `json:"nodes"`
 	State   lifecycle.State `json:"state"`
 	Message string          `json:"message,omitempty"`
+}
+
+// Machine is one of a cluster's Cluster API Machines.
+type Machine struct {
+	Name, Pool, Version string
+	State               lifecycle.State
+	Message             string
+}
+
+// Object is an object on the hub, with its conditions.
+type Object struct {
+	manifest.Ref
+	Conditions []metav1.Condition
 }
 
 // Fleet is a FleetConfig, or a Hub without a FleetConfig.
@@ -92,6 +113,8 @@ type Fleet struct {
 	repeatsCluster bool
 }
 
+func (f Fleet) title() string { return f.Kind + " " + f.Label() }
+
 // needsOwnLine reports whether a fleet has a problem that the line of a pending cluster does not show already.
 func (f Fleet) needsOwnLine(clustersPending bool) bool {
 	shownByCluster := f.repeatsCluster && clustersPending
@@ -102,9 +125,34 @@ func (f Fleet) needsOwnLine(clustersPending bool) bool {
 type Rollout struct {
 	AddOn string `json:"addOn"`
 	fleetv1.RolloutProgress
+	// Settings holds the stages.
+	Settings fleetv1.Rollout `json:"-"`
 
 	// waits is true if the rollout waits only for an approval or a window.
 	waits bool
+}
+
+// IsOpen reports whether the rollout is not complete, or has skipped clusters.
+func (r Rollout) IsOpen() bool { return r.Phase != fleetv1.RolloutComplete || r.Skipped > 0 }
+
+// AddOn returns the status of one of the cluster's add-ons.
+func (c Cluster) AddOn(name string) (fleetv1.SpokeAddOnStatus, bool) {
+	for _, addOn := range c.AddOns {
+		if addOn.Name == name {
+			return addOn, true
+		}
+	}
+	return fleetv1.SpokeAddOnStatus{}, false
+}
+
+// NameInTemplates returns the name under which the add-ons of a Spoke know its cluster.
+func (o Overview) NameInTemplates(spoke string) string {
+	for _, cluster := range o.Clusters {
+		if cluster.Name == spoke && cluster.nameInTemplates != "" {
+			return cluster.nameInTemplates
+		}
+	}
+	return spoke
 }
 
 // Pausable returns the objects to pause so that no controller changes the cluster.

@@ -31,6 +31,8 @@ type part struct {
 	version      string
 	pool         *Pool
 	machinesOnly bool
+	// conditions are set for a part that describes the cluster as a whole.
+	conditions []metav1.Condition
 }
 
 // asPool returns the part with an entry for its cluster's list of pools.
@@ -82,6 +84,7 @@ func (o hubObjects) clusterParts() []part {
 			cluster:      at.Name,
 			clusterType:  "ClusterAPI",
 			machinesOnly: isMachinesOnly(cluster),
+			conditions:   cluster.Status.Conditions,
 		})
 	}
 	return parts

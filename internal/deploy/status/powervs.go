@@ -39,6 +39,7 @@ func (o hubObjects) powerVSParts() []part {
 		apiKeySecrets[key{Namespace: infra.Namespace, Name: cluster}] = []manifest.Ref{secret}
 
 		p := newPart(manifest.KindPowerVSCluster, infra, cluster, assess(infra, infra.Status.Status))
+		p.conditions = infra.Status.Conditions
 		if lookup.IsExternal(infra) {
 			p.outcome = assessExternal(infra)
 			p.reconcilable = false

@@ -36,6 +36,7 @@ func (o hubObjects) rosaParts() []part {
 		p := newPart(manifest.KindROSAControlPlane, controlPlane, controlPlane.Status.Status)
 		p.version = controlPlane.Status.Version
 		p.reconcilable = true
+		p.conditions = controlPlane.Status.Conditions
 		for kind, inputs := range access.Inputs(controlPlane) {
 			for _, input := range inputs {
 				p.inputs = append(p.inputs, manifest.RefAt(kind, input))

@@ -20,6 +20,35 @@ type Step struct {
 	Message string
 	// LongWait is true if the step waits for a person or for a maintenance window.
 	LongWait bool
+
+	// cluster holds what the message may call the step's cluster. It is nil if the step is about something else.
+	cluster []string
+	// prefix is the part of the name before that of the cluster.
+	prefix string
+}
+
+// Waiting returns a step that waits.
+func Waiting(name, message string) Step {
+	return Step{Name: name, State: lifecycle.StateWaiting, Message: message}
+}
+
+// Step returns a step about the cluster, which GroupSteps may merge with those of others.
+func (c Cluster) Step(state lifecycle.State, message string) Step {
+	return Step{
+		Name:     c.Label(),
+		State:    state,
+		Message:  message,
+		LongWait: addon.IsLongWait(c.Reason),
+		cluster:  c.namesInMessages(),
+	}
+}
+
+// AddOnStep is Step for one of the cluster's add-ons.
+func (c Cluster) AddOnStep(name string, state lifecycle.State, message string) Step {
+	step := c.Step(state, message)
+	step.prefix = name + " on "
+	step.Name = step.prefix + step.Name
+	return step
 }
 
 func (s Status) step(name string) Step {
@@ -42,7 +71,7 @@ func (o Overview) Steps() []Step {
 	var steps []Step
 	for _, cluster := range o.Clusters {
 		if cluster.State != StateIdle {
-			steps = append(steps, cluster.step(cluster.Label()))
+			steps = append(steps, cluster.Step(cluster.State, cluster.Message))
 		}
 	}
 
@@ -52,7 +81,7 @@ func (o Overview) Steps() []Step {
 			steps = append(steps, fleet.rolloutSteps()...)
 		}
 		if fleet.needsOwnLine(clustersPending) {
-			steps = append(steps, fleet.step(fleet.Kind+" "+fleet.Label()))
+			steps = append(steps, fleet.step(fleet.title()))
 		}
 	}
 
@@ -114,18 +143,18 @@ func (o Overview) NeedingReconcile(changed []manifest.Ref, all bool) []manifest.
 	refs := sets.New[manifest.Ref]()
 	for _, cluster := range o.Clusters {
 		_, heldBack := cluster.rolloutFailure()
-		if hasFailed(cluster.State) || heldBack || cluster.dependsOn(changed) {
+		if HasFailed(cluster.State) || heldBack || cluster.dependsOn(changed) {
 			refs.Insert(cluster.root)
 		}
 		refs.Insert(cluster.partsNeedingReconcile(changed, all)...)
 	}
 	for _, fleet := range o.Fleets {
-		if all || hasFailed(fleet.State) || fleet.dependsOn(changed) {
+		if all || HasFailed(fleet.State) || fleet.dependsOn(changed) {
 			refs.Insert(fleet.root)
 		}
 	}
 	for _, sync := range o.GitSyncs {
-		if all || hasFailed(sync.State) {
+		if all || HasFailed(sync.State) {
 			refs.Insert(sync.root)
 		}
 	}
@@ -136,13 +165,14 @@ func (o Overview) NeedingReconcile(changed []manifest.Ref, all bool) []manifest.
 func (c Cluster) partsNeedingReconcile(changed []manifest.Ref, all bool) []manifest.Ref {
 	var refs []manifest.Ref
 	for _, p := range c.reconcilableParts {
-		if all || hasFailed(p.outcome.State) || sets.New(p.inputs...).HasAny(changed...) {
+		if all || HasFailed(p.outcome.State) || sets.New(p.inputs...).HasAny(changed...) {
 			refs = append(refs, p.ref)
 		}
 	}
 	return refs
 }
 
-func hasFailed(state lifecycle.State) bool {
-	return state == lifecycle.StateStalled || state == lifecycle.StateRetrying
+// HasFailed reports whether a state of a cluster or an add-on follows a failure.
+func HasFailed[State ~string](state State) bool {
+	return state == State(lifecycle.StateStalled) || state == State(lifecycle.StateRetrying)
 }

@@ -25,13 +25,15 @@ func TestTable(t *testing.T) {
 		Pools:   []Pool{{Name: "workers", Nodes: 2, State: waiting, Message: "scaling"}},
 		AddOns:  []fleetv1.SpokeAddOnStatus{{Name: "dns", Version: "1.0", Namespace: "net", State: "Available"}},
 	}}}
-	assert.Equal(t, `NAME        TYPE        VERSION   NAMESPACE   STATE
+	assert.Equal(t, `1 cluster: 1 Waiting. 1 add-on in all: 1 Available.
+
+dev: pool workers: scaling
+
+NAME        TYPE        VERSION   NAMESPACE   STATE
 dev         Hosted      v1.36.3               Waiting
   workers   pool of 2   -                     Waiting
   dns       add-on      1.0       net         Available
-
-dev: pool workers: scaling
-`, overview.Table())
+`, overview.Text(BySize))
 }
 
 func TestEachCauseIsShownOnce(t *testing.T) {
@@ -64,7 +66,7 @@ func TestEachCauseIsShownOnce(t *testing.T) {
 		},
 	}
 	for name, test := range tests {
-		assert.Equal(t, test.notes, test.overview.notes(), name)
+		assert.Equal(t, test.notes, test.overview.problemLines(), name)
 	}
 }
 

@@ -38,7 +38,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: slipway-manager
 subjects: [{kind: ServiceAccount, namespace: slipway-system, name: slipway-manager}]
 {{- if .Values.domains.fleet }}
 ---
-# The manager binds this role only in a namespace that it has created for a spoke, just before it deletes that.
+# The manager binds this role only in a namespace that it has created, just before it deletes that.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: slipway-namespace-lister}

@@ -73,11 +73,15 @@ func (in installer) remove(ctx context.Context, options RemovalOptions, objects 
 		if err != nil {
 			return err
 		}
-		if !lifecycle.Exists(live) || in.isForeign(live) {
-			continue
-		}
 		_, isNamespace := object.(*corev1.Namespace)
-		if isNamespace && live.DeletionTimestamp == nil && in.hasForeignObjects(ctx, live.Name) {
+		stays := !lifecycle.Exists(live) || in.isForeign(live)
+		if !stays && isNamespace && live.DeletionTimestamp == nil {
+			stays, err = in.mustKeep(ctx, live.Name)
+		}
+		if err != nil {
+			return err
+		}
+		if stays {
 			continue
 		}
 
@@ -91,6 +95,14 @@ func (in installer) remove(ctx context.Context, options RemovalOptions, objects 
 		}
 	}
 	return nil
+}
+
+func (in installer) mustKeep(ctx context.Context, namespace string) (bool, error) {
+	finder, err := foreign.NewFinder(in.config)
+	if err != nil {
+		return true, err
+	}
+	return foreign.OwnNamespace{Name: namespace, Finder: finder, Client: in, Reader: in}.MustStay(ctx)
 }
 
 // hasForeignObjects is also true if the namespace's content cannot be listed.

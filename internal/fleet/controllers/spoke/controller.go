@@ -66,7 +66,6 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (lifecycle.Ch
 	if err != nil {
 		return nil, err
 	}
-	foreignObjects.Except = isListerBinding
 	if err := addIndexes(ctx, mgr); err != nil {
 		return nil, err
 	}

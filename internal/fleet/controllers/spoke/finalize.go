@@ -6,14 +6,12 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
+	"github.com/slipway-fleet/slipway/internal/fleet/foreign"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
@@ -135,16 +133,10 @@ func (r *reconciler) removeNamespace(ctx context.Context, spoke *fleetv1.Spoke) 
 		return waiting
 	}
 
-	// Also keep the namespace if its content cannot be listed: that is safe, and retrying might never end.
-	foreignObject, err := r.foreignObjects.In(ctx, spoke.Name)
-	if foreignObject == "" && apierrors.IsForbidden(err) {
-		if err := r.allowListing(ctx, spoke.Name); err != nil {
-			return err
-		}
-	}
-	if foreignObject != "" || err != nil {
-		ctrl.LoggerFrom(ctx).Info("Keeping the cluster's namespace", "holds", foreignObject, "error", err)
-		return r.endListing(ctx, spoke.Name)
+	own := foreign.OwnNamespace{Name: spoke.Name, Finder: r.foreignObjects, Client: r.client, Reader: r.apiReader}
+	stays, err := own.MustStay(ctx)
+	if stays || err != nil {
+		return err
 	}
 	if err := lifecycle.Delete(ctx, r.client, namespace); err != nil {
 		return err

@@ -19,7 +19,7 @@ package fleet
 // +kubebuilder:rbac:groups=slipway.dev,resources=gitsyncs,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=slipway.dev,resources=gitsyncs/status,verbs=patch
 
-// A spoke's namespace on the hub is deleted only if it has no foreign objects. To see that, the manager binds a role
+// A namespace that the manager has created is deleted only if it has no foreign objects. To see that, it binds a role
 // that can list every kind, in that namespace alone.
 // +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=rolebindings,verbs=create
 // +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=rolebindings,resourceNames=slipway-namespace-lister,verbs=get;delete

@@ -129,7 +129,7 @@ func (a approvalTests) deselectCluster(t *testing.T) {
 	a.hub.Edit(t, "Secret default/guard-kubeconfig", `{"metadata":{"labels":{"env":"production"}}}`)
 	testenv.Eventually(t, func(t testenv.T) {
 		out := u.Try("", "status").Out
-		require.Regexp(t, `(?s)app +add-on .*PendingApproval.*would remove .*slipway approve app`, out)
+		require.Regexp(t, `(?s)would remove .*slipway approve app.*app +add-on .*PendingApproval`, out)
 	})
 	require.Contains(t, u.Expect(1, "approve").Stderr, "--approve "+planOf(t, u, "-f", a.file).Plan)
 

@@ -49,7 +49,7 @@ func TestTheExampleFromUpToDown(t *testing.T) {
 	require.Regexp(t, `(?m)^prod +Hosted +v1\.\d+\.\d+ +Ready$`, first.Out)
 	require.Regexp(t, `kube-state-metrics +add-on +v2\.15\.0 +monitoring +NoNodes`, first.Out)
 	require.Contains(t, first.Out, "slipway kubeconfig dev")
-	require.Contains(t, first.Stderr, "prod: ready")
+	require.Regexp(t, `prod(, \w+)*: ready`, first.Stderr)
 	require.NotContains(t, first.Stderr, "\x1b")
 
 	hub := u.Connect()

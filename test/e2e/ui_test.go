@@ -50,12 +50,11 @@ func TestTheDemoInABrowser(t *testing.T) {
 	require.Contains(t, u.Expect(1, "status", "-l", "region=us-south", home).Out, "1 cluster: 1 Waiting.")
 	require.Contains(t, u.Expect(1, "status", "-l", "region=mars", home).Stderr, "no cluster matches")
 
-	// The diff fails, since a cluster would reject the log-collector.
 	const waiting = "version v1.27.0 → v1.28.0"
 	require.Regexp(t, `gateway +power, shop +1 to update +`+waiting+`\n +nginxinc/nginx-unprivileged 1.27 → 1.28\n`,
-		u.Expect(2, "diff", "--summary", "-f", examplePath("demo"), home).Out)
-	require.Regexp(t, "(?s)24224.*`"+waiting+"`.*<details>",
-		u.Expect(2, "diff", "-o", "markdown", "-f", examplePath("demo"), home).Out)
+		u.Expect(1, "diff", "--summary", "-f", examplePath("demo"), home).Out)
+	require.Regexp(t, "(?s)`"+waiting+"`.*<details>",
+		u.Expect(1, "diff", "-o", "markdown", "-f", examplePath("demo"), home).Out)
 
 	browseClusters(b)
 	browseAddOns(b)

@@ -31,11 +31,14 @@ function updateChildren(parent, fresh) {
     return existing;
   });
 
-  // A node that is moved loses the focus, so those that go are removed first.
+  // An element that is moved loses its focus and its scroll position, so what is in its way moves instead.
   for (const nodes of unpaired.values()) nodes.forEach((node) => node.remove());
-  children.forEach((child, i) => {
-    if (parent.childNodes[i] !== child) parent.insertBefore(child, parent.childNodes[i] ?? null);
-  });
+  let next = parent.firstChild;
+  for (const child of children) {
+    const nextElement = next?.nodeType === Node.ELEMENT_NODE ? next : next?.nextElementSibling;
+    if (child === next || child === nextElement || child.contains(document.activeElement)) next = child.nextSibling;
+    else parent.insertBefore(child, next);
+  }
 }
 
 // Keeps the last content, marked as out of date, below the cause.

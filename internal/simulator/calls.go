@@ -16,11 +16,13 @@ type Call struct {
 	Service      string    `json:"service"`
 	Organization string    `json:"organization,omitempty"`
 	// Key tells IBM Cloud API keys apart.
-	Key    string          `json:"key,omitempty"`
-	Method string          `json:"method"`
-	Host   string          `json:"host"`
-	Path   string          `json:"path"`
-	Query  string          `json:"query,omitempty"`
+	Key    string `json:"key,omitempty"`
+	Method string `json:"method"`
+	Host   string `json:"host"`
+	Path   string `json:"path"`
+	Query  string `json:"query,omitempty"`
+	// Action names a request to AWS, which has the same path for all.
+	Action string          `json:"action,omitempty"`
 	Status int             `json:"status"`
 	Body   json.RawMessage `json:"body"`
 }

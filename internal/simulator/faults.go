@@ -10,7 +10,7 @@ import (
 type Fault struct {
 	Organization string
 	Method       string
-	// Path matches the request's path.
+	// Path matches the request's path, followed by its action if it has one.
 	Path *regexp.Regexp
 	// Times is how many requests fail, and Status their HTTP status.
 	Times  int
@@ -49,7 +49,7 @@ func (f *faults) take(call Call) *Fault {
 }
 
 func (f *Fault) matches(call Call) bool {
-	return f.Organization == call.Organization && f.Method == call.Method && f.Path.MatchString(call.Path)
+	return f.Organization == call.Organization && f.Method == call.Method && f.Path.MatchString(call.Path+call.Action)
 }
 
 const injectedMessage = "An injected fault"

@@ -136,7 +136,7 @@ func (s *Simulator) serveCloud(w http.ResponseWriter, r *http.Request, body []by
 	errorBody := func(status int) []byte { return ibm.Failure(service, status, "injected", injectedMessage) }
 	if service == "" {
 		service, organization = s.ROSA.Classify(r)
-		errorBody = func(status int) []byte { return rosa.Failure(status, injectedMessage) }
+		errorBody = func(status int) []byte { return rosa.Failure(service, status, injectedMessage) }
 	}
 	call := Call{
 		Time:         time.Now(),
@@ -147,6 +147,7 @@ func (s *Simulator) serveCloud(w http.ResponseWriter, r *http.Request, body []by
 		Host:         r.Host,
 		Path:         r.URL.Path,
 		Query:        r.URL.RawQuery,
+		Action:       r.PostForm.Get("Action"),
 		Body:         maskedBody(r, body),
 	}
 

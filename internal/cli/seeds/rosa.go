@@ -16,23 +16,12 @@ func addROSASeeds(seeds *rosa.Prerequisites, object *unstructured.Unstructured) 
 	case manifest.KindROSAControlPlane:
 		spec := manifest.As[rosav1.ROSAControlPlane](object).Spec
 		seeds.Versions = append(seeds.Versions, spec.Version)
-		seeds.OIDCConfigs = append(seeds.OIDCConfigs, spec.OIDCID)
 		if spec.BillingAccount != "" {
 			seeds.BillingAccounts = append(seeds.BillingAccounts, spec.BillingAccount)
 		}
-		seeds.Roles = append(seeds.Roles,
-			spec.InstallerRoleARN,
-			spec.SupportRoleARN,
-			spec.WorkerRoleARN,
-			spec.RolesRef.IngressARN,
-			spec.RolesRef.ImageRegistryARN,
-			spec.RolesRef.StorageARN,
-			spec.RolesRef.NetworkARN,
-			spec.RolesRef.KubeCloudControllerARN,
-			spec.RolesRef.NodePoolManagementARN,
-			spec.RolesRef.ControlPlaneOperatorARN,
-			spec.RolesRef.KMSProviderARN,
-		)
+		if spec.ROSARoleConfigRef == nil {
+			addRoles(seeds, spec)
+		}
 		// A manifest does not say which subnet is in which zone, so the subnets are spread over the zones in turn.
 		for i, subnet := range spec.Subnets {
 			zone := spec.AvailabilityZones[i%len(spec.AvailabilityZones)]
@@ -44,7 +33,31 @@ func addROSASeeds(seeds *rosa.Prerequisites, object *unstructured.Unstructured) 
 		if spec.Subnet != "" {
 			seeds.Subnets[spec.Subnet] = cmp.Or(spec.AvailabilityZone, seeds.Subnets[spec.Subnet])
 		}
+	case manifest.KindROSARoleConfig:
+		// Only a person can link an account for billing.
+		seeds.BillingAccounts = append(seeds.BillingAccounts, rosa.DefaultAccount)
+		seeds.LinkedAccounts = append(seeds.LinkedAccounts, rosa.DefaultAccount)
+		if id := manifest.As[infrav1.ROSARoleConfig](object).Spec.OperatorRoleConfig.OIDCID; id != "" {
+			seeds.OIDCConfigs = append(seeds.OIDCConfigs, id)
+		}
 	case "AWSClusterRoleIdentity":
 		seeds.Roles = append(seeds.Roles, manifest.As[infrav1.AWSClusterRoleIdentity](object).Spec.RoleARN)
 	}
+}
+
+func addRoles(seeds *rosa.Prerequisites, spec rosav1.ROSAControlPlaneSpec) {
+	seeds.OIDCConfigs = append(seeds.OIDCConfigs, spec.OIDCID)
+	seeds.Roles = append(seeds.Roles,
+		spec.InstallerRoleARN,
+		spec.SupportRoleARN,
+		spec.WorkerRoleARN,
+		spec.RolesRef.IngressARN,
+		spec.RolesRef.ImageRegistryARN,
+		spec.RolesRef.StorageARN,
+		spec.RolesRef.NetworkARN,
+		spec.RolesRef.KubeCloudControllerARN,
+		spec.RolesRef.NodePoolManagementARN,
+		spec.RolesRef.ControlPlaneOperatorARN,
+		spec.RolesRef.KMSProviderARN,
+	)
 }

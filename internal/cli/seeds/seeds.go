@@ -2,7 +2,11 @@
 package seeds
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 
 	"github.com/slipway-fleet/slipway/internal/simulator"
 	"github.com/slipway-fleet/slipway/internal/simulator/rosa"
@@ -16,6 +20,12 @@ func For(objects []*unstructured.Unstructured) simulator.Seeds {
 	}
 	for _, object := range objects {
 		addROSASeeds(&seeds.ROSA, object)
+	}
+	linksOCMRole := func(object *unstructured.Unstructured) bool {
+		return object.GetKind() == manifest.KindROSAOCMRoleConfig
+	}
+	if slices.ContainsFunc(objects, linksOCMRole) {
+		seeds.ROSA.LinkedAccounts = nil
 	}
 	return seeds
 }

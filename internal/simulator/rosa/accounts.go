@@ -3,6 +3,7 @@ package rosa
 import (
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"strings"
@@ -28,33 +29,15 @@ func (c *call) canSee(creator caller) bool {
 }
 
 func getAccount(c *call) reply {
+	type organization struct {
+		link
+		ExternalID string `json:"external_id"`
+	}
+	number := fmt.Sprint(crc32.ChecksumIEEE([]byte(c.Organization)))
 	return jsonReply(http.StatusOK, struct {
 		link
-		Organization link `json:"organization"`
-	}{link{"Account", c.Account}, link{"Organization", c.Organization}})
-}
-
-// linkedOCMRoles has a role for each AWS account that has any role.
-func (c *call) linkedOCMRoles() []string {
-	if c.behavior(c.Organization).NoOCMRole {
-		return nil
-	}
-	var roles []string
-	for _, role := range c.state.Prerequisites.Roles {
-		if account, _, isRole := strings.Cut(role, ":role/"); isRole {
-			roles = append(roles, account+":role/ManagedOpenShift-OCM-Role")
-		}
-	}
-	return slices.Compact(roles)
-}
-
-func getOCMRoleLabel(c *call) reply {
-	roles := c.linkedOCMRoles()
-	if c.request.PathValue("organization") != c.Organization || len(roles) == 0 {
-		return notFound("Label", "sts_ocm_role")
-	}
-	label := map[string]string{"kind": "Label", "key": "sts_ocm_role", "value": strings.Join(roles, ",")}
-	return jsonReply(http.StatusOK, label)
+		Organization organization `json:"organization"`
+	}{link{"Account", c.Account}, organization{link{"Organization", c.Organization}, number}})
 }
 
 type subscriptionDocument struct {

@@ -54,7 +54,21 @@ func listClusters(c *call) reply {
 		}
 	}
 	return search(c, all, func(d clusterDocument) map[string]string {
-		return map[string]string{"id": d.ID, "name": d.Name, "product.id": d.Product.ID}
+		attributes := map[string]string{
+			"id":                        d.ID,
+			"name":                      d.Name,
+			"product.id":                d.Product.ID,
+			"aws.account_id":            d.AWS.Account,
+			"aws.sts.role_arn":          d.AWS.STS.Installer,
+			"aws.sts.oidc_endpoint_url": d.AWS.STS.Issuer,
+		}
+		// A list matches if any of its items does.
+		for _, operator := range d.AWS.STS.Operators {
+			if strings.Contains(c.request.URL.Query().Get("search"), "'"+operator.RoleARN+"'") {
+				attributes["aws.sts.operator_iam_roles.role_arn"] = operator.RoleARN
+			}
+		}
+		return attributes
 	})
 }
 
@@ -88,6 +102,8 @@ func createCluster(c *call) reply {
 	created.setState("validating")
 	c.addDefaultPools(created)
 	c.state.Clusters[d.ID] = created
+	c.oidcConfig(d.AWS.STS.OIDC.ID).LastUsedAt = time.Now().UTC()
+	c.awsAccount(c.Organization, d.AWS.Account).Install(d.ID, d.AWS.Subnets)
 	return jsonReply(http.StatusCreated, c.describeCluster(created))
 }
 
@@ -105,7 +121,7 @@ func (d *clusterDocument) setDefaults() {
 	network.HostPrefix = cmp.Or(network.HostPrefix, 23)
 	network.Type = cmp.Or(network.Type, "OVNKubernetes")
 
-	d.AWS.STS.Issuer = "https://oidc.simulated.invalid/" + d.AWS.STS.OIDC.ID
+	d.AWS.STS.Issuer = issuerOf(d.AWS.STS.OIDC.ID)
 }
 
 // clusterPatch holds the fields of a cluster that can be changed.

@@ -3,6 +3,7 @@ package rosa
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 )
 
@@ -13,7 +14,7 @@ type Resource struct {
 	ID           string `json:"id"`
 	Name         string `json:"name"`
 	Organization string `json:"organization"`
-	// Cluster is the id of the resource's cluster, or its own id if it is a cluster.
+	// Cluster is the id of the resource's cluster, its own id if it is a cluster, or empty.
 	Cluster    string          `json:"cluster"`
 	Attributes json.RawMessage `json:"attributes"`
 }
@@ -25,7 +26,29 @@ func Inventory(dir string) ([]Resource, error) {
 	for _, id := range slices.Sorted(maps.Keys(stored.Clusters)) {
 		all = append(all, stored.Clusters[id].resources(id)...)
 	}
-	return all, err
+	return append(all, stored.prerequisites()...), err
+}
+
+// prerequisites returns what has been created for clusters, and is part of none.
+func (s state) prerequisites() []Resource {
+	var all []Resource
+	for _, d := range s.OIDCConfigs {
+		attributes, _ := json.Marshal(d)
+		all = append(all, Resource{"ocm", "oidc_config", d.ID, d.ID, d.Organization, "", attributes})
+	}
+	for _, organization := range slices.Sorted(maps.Keys(s.OCMRoles)) {
+		for _, role := range s.OCMRoles[organization] {
+			all = append(all, Resource{"ocm", "ocm_role_link", role, path.Base(role), organization, "", nil})
+		}
+	}
+	for _, organization := range slices.Sorted(maps.Keys(s.AWS)) {
+		for _, id := range slices.Sorted(maps.Keys(s.AWS[organization])) {
+			for _, r := range s.AWS[organization][id].Inventory() {
+				all = append(all, Resource{AWSPrefix + r.Service, r.Kind, r.ID, r.Name, organization, "", r.Attributes})
+			}
+		}
+	}
+	return all
 }
 
 // resources returns the cluster and everything in it.

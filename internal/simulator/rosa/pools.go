@@ -56,14 +56,13 @@ func (c *call) addDefaultPools(to *cluster) {
 
 // addPool adds a pool with the defaults and tags that the service sets, which a client must not mistake for drift.
 func (c *call) addPool(to *cluster, d poolDocument, version string) *pool {
-	zoneOf := c.state.Prerequisites.Subnets
+	known := c.subnets(c.Organization)
 	for _, subnet := range to.Document.AWS.Subnets {
-		isPublic := slices.Contains(c.state.Prerequisites.PublicSubnets, subnet)
-		if d.Subnet == "" && !isPublic && (d.Zone == "" || d.Zone == zoneOf[subnet]) {
+		if d.Subnet == "" && !known[subnet].Public && (d.Zone == "" || d.Zone == known[subnet].Zone) {
 			d.Subnet = subnet
 		}
 	}
-	d.Zone = cmp.Or(d.Zone, zoneOf[d.Subnet], to.Document.Nodes.Zones[0])
+	d.Zone = cmp.Or(d.Zone, known[d.Subnet].Zone, to.Document.Nodes.Zones[0])
 
 	d.Kind = "NodePool"
 	d.Version = versionDocument{RawID: version}
@@ -140,14 +139,13 @@ func createPool(c *call) reply {
 }
 
 func (c *call) checkPlacement(d poolDocument) string {
-	known := c.state.Prerequisites
-	_, exists := known.Subnets[d.Subnet]
+	subnet, exists := c.subnets(c.Organization)[d.Subnet]
 	switch {
 	case d.Zone != "":
 		return "Attribute 'availability_zone' is read-only"
 	case d.Subnet != "" && !exists:
 		return fmt.Sprintf("Subnet '%s' was not found", d.Subnet)
-	case slices.Contains(known.PublicSubnets, d.Subnet):
+	case subnet.Public:
 		return fmt.Sprintf("Subnet '%s' is public", d.Subnet)
 	}
 	return ""

@@ -1,10 +1,7 @@
 package rosa
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 )
@@ -26,13 +23,17 @@ func (c *call) billingAccounts() []string {
 	if c.behavior(c.Organization).NoBillingAccount {
 		return nil
 	}
-	var withRoles []string
-	for _, role := range c.state.Prerequisites.Roles {
+	return sortedUnion(c.state.Prerequisites.accountsWithRoles(), c.state.Prerequisites.BillingAccounts)
+}
+
+func (p Prerequisites) accountsWithRoles() []string {
+	var accounts []string
+	for _, role := range p.Roles {
 		if strings.Contains(role, ":role/") {
-			withRoles = append(withRoles, accountOf(role))
+			accounts = append(accounts, accountOf(role))
 		}
 	}
-	return sortedUnion(withRoles, c.state.Prerequisites.BillingAccounts)
+	return accounts
 }
 
 func listQuotaCosts(c *call) reply {
@@ -52,14 +53,6 @@ func listQuotaCosts(c *call) reply {
 	})
 }
 
-func getOIDCConfig(c *call) reply {
-	id := c.request.PathValue("id")
-	if !slices.Contains(c.state.Prerequisites.OIDCConfigs, id) {
-		return notFound("OIDC configuration", id)
-	}
-	return jsonReply(http.StatusOK, map[string]string{"id": id})
-}
-
 type subnetDocument struct {
 	ID   string `json:"subnet_id"`
 	Zone string `json:"availability_zone"`
@@ -72,7 +65,7 @@ type vpcDocument struct {
 	Subnets []subnetDocument `json:"aws_subnets"`
 }
 
-// searchVPCs shows all subnets of a region as those of one VPC.
+// searchVPCs shows all seeded subnets of a region as those of one VPC.
 func searchVPCs(c *call) reply {
 	var request struct {
 		AWS    awsDocument `json:"aws"`
@@ -81,33 +74,23 @@ func searchVPCs(c *call) reply {
 	if rejection := decode(c, &request); rejection != nil {
 		return *rejection
 	}
-	known := c.state.Prerequisites
-	if !slices.Contains(known.Roles, request.AWS.STS.Installer) {
-		return badRequest("Failed to assume the role '%s': it does not exist", request.AWS.STS.Installer)
+	if reason := c.checkRole(c.Organization, installerUse(request.AWS)); reason != "" {
+		return badRequest("%s", reason)
 	}
 
-	vpc := vpcDocument{ID: "vpc-simulated", Subnets: []subnetDocument{}}
-	for _, id := range slices.Sorted(maps.Keys(known.Subnets)) {
-		if strings.HasPrefix(known.Subnets[id], request.Region.ID) {
-			subnet := subnetDocument{ID: id, Zone: known.Subnets[id], Public: slices.Contains(known.PublicSubnets, id)}
-			vpc.Subnets = append(vpc.Subnets, subnet)
+	var vpcs []vpcDocument
+	subnets := c.subnets(c.Organization)
+	for _, id := range slices.Sorted(maps.Keys(subnets)) {
+		subnet := subnets[id]
+		if !strings.HasPrefix(subnet.Zone, request.Region.ID) {
+			continue
 		}
+		i := slices.IndexFunc(vpcs, func(vpc vpcDocument) bool { return vpc.ID == subnet.VPC })
+		if i < 0 {
+			i = len(vpcs)
+			vpcs = append(vpcs, vpcDocument{ID: subnet.VPC})
+		}
+		vpcs[i].Subnets = append(vpcs[i].Subnets, subnetDocument{ID: id, Zone: subnet.Zone, Public: subnet.Public})
 	}
-	return page(c, []vpcDocument{vpc})
-}
-
-// serveQuotas serves GetServiceQuota of AWS Service Quotas, for the vCPUs of standard instances.
-func (s *Service) serveQuotas(w http.ResponseWriter, r *http.Request) {
-	var request struct{ ServiceCode, QuotaCode string }
-	_ = json.NewDecoder(r.Body).Decode(&request)
-	w.Header().Set("Content-Type", "application/x-amz-json-1.1")
-	if request.ServiceCode != "ec2" || request.QuotaCode != "L-1216C47A" {
-		w.WriteHeader(http.StatusBadRequest)
-		fmt.Fprint(w, `{"__type": "NoSuchResourceException", "Message": "That quota is not simulated"}`)
-		return
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	fmt.Fprintf(w, `{"Quota": {"Value": %d}}`, s.behavior(s.OrganizationOf(accessKey(r))).VCPUQuota)
+	return page(c, vpcs)
 }

@@ -87,18 +87,31 @@ func (r *clusterReconciler) reconcile(ctx context.Context) (bool, error) {
 	case state == "validating":
 		return false, r.update(r.validate)
 	case state == "uninstalling":
-		if err := r.clusters.Erase(ctx, r.id); err != nil {
-			return false, err
-		}
-		return true, r.update(func() {
-			r.state.Uninstalled[r.id] = r.cluster.caller
-			delete(r.state.Clusters, r.id)
-		})
+		return r.uninstall(ctx)
 	case r.admin == nil:
 		return false, r.install(ctx)
 	default:
 		return false, r.reconcileRunning(ctx, behavior)
 	}
+}
+
+// uninstall gets nowhere without the cluster's roles.
+func (r *clusterReconciler) uninstall(ctx context.Context) (bool, error) {
+	c := r.cluster
+	r.mu.Lock()
+	reason := r.checkRoles(c.Organization, c.Document.AWS)
+	r.mu.Unlock()
+	if reason != "" {
+		return false, nil
+	}
+	if err := r.clusters.Erase(ctx, r.id); err != nil {
+		return false, err
+	}
+	return true, r.update(func() {
+		r.awsAccount(c.Organization, c.Document.AWS.Account).Uninstall(r.id)
+		r.state.Uninstalled[r.id] = c.caller
+		delete(r.state.Clusters, r.id)
+	})
 }
 
 // validate starts the install, or fails it if the worker role does not exist.
@@ -108,7 +121,8 @@ func (r *clusterReconciler) validate() {
 		return
 	}
 	workerRole := c.Document.AWS.STS.Instances.Worker
-	if slices.Contains(r.state.Prerequisites.Roles, workerRole) {
+	use := roleUse{arn: workerRole, principal: "ec2.amazonaws.com", policy: "ROSAWorkerInstancePolicy"}
+	if r.checkRole(c.Organization, use) == "" {
 		c.setState("installing")
 		return
 	}

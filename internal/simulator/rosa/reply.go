@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
+
+	"github.com/slipway-fleet/slipway/internal/simulator/amazon"
 )
 
 // reply is an HTTP status and a JSON document. The document is nil for status 204.
@@ -41,8 +44,11 @@ func errorReply(status int, reason string) reply {
 	return jsonReply(status, newErrorDocument(status, reason))
 }
 
-// Failure returns the body of the service's error response.
-func Failure(status int, reason string) []byte {
+// Failure returns the body of a service's error response.
+func Failure(service string, status int, reason string) []byte {
+	if name, isAWS := strings.CutPrefix(service, AWSPrefix); isAWS {
+		return amazon.Failure(name, "ServiceFailure", reason)
+	}
 	return errorReply(status, reason).document
 }
 

@@ -8,6 +8,7 @@ import (
 
 const (
 	accountsPath   = "/api/accounts_mgmt/v1"
+	labelsPath     = accountsPath + "/organizations/{organization}/labels"
 	apiPath        = "/api/clusters_mgmt/v1"
 	clusterPath    = apiPath + "/clusters/{cluster}"
 	poolsPath      = clusterPath + "/node_pools"
@@ -26,11 +27,21 @@ func (s *Service) routes() http.Handler {
 	}
 
 	handle(http.MethodGet, accountsPath+"/current_account", getAccount)
-	handle(http.MethodGet, accountsPath+"/organizations/{organization}/labels/sts_ocm_role", getOCMRoleLabel)
+	handle(http.MethodGet, labelsPath+"/"+ocmRoleLabel, getOCMRoleLabel)
+	handle(http.MethodPost, labelsPath, setOCMRoleLabel)
+	handle(http.MethodPatch, labelsPath+"/"+ocmRoleLabel, setOCMRoleLabel)
+	handle(http.MethodDelete, labelsPath+"/"+ocmRoleLabel, setOCMRoleLabel)
 	handle(http.MethodGet, accountsPath+"/subscriptions", listSubscriptions)
 	handle(http.MethodGet, accountsPath+"/organizations/{organization}/quota_cost", listQuotaCosts)
 	handle(http.MethodGet, apiPath+"/versions", listVersions)
+
+	handle(http.MethodGet, apiPath+"/oidc_configs", listOIDCConfigs)
+	handle(http.MethodPost, apiPath+"/oidc_configs", createOIDCConfig)
 	handle(http.MethodGet, apiPath+"/oidc_configs/{id}", getOIDCConfig)
+	handle(http.MethodDelete, apiPath+"/oidc_configs/{id}", deleteOIDCConfig)
+	handle(http.MethodGet, apiPath+"/aws_inquiries/sts_policies", listSTSPolicies)
+	handle(http.MethodGet, apiPath+"/aws_inquiries/sts_credential_requests", listCredentialRequests)
+	handle(http.MethodPost, apiPath+"/aws_inquiries/oidc_thumbprint", getThumbprint)
 	handle(http.MethodPost, apiPath+"/aws_inquiries/vpcs", searchVPCs)
 
 	handle(http.MethodGet, apiPath+"/clusters", listClusters)

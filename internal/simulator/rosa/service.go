@@ -1,4 +1,5 @@
-// Package rosa simulates OpenShift Cluster Manager, its token service, a cluster's login, and STS.
+// Package rosa simulates OpenShift Cluster Manager, its token service, a cluster's login, STS, and the AWS
+// accounts of its clusters.
 // It is written from their documented behaviour, and shares no code with the clients that it checks.
 package rosa
 
@@ -15,6 +16,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/slipway-fleet/slipway/internal/simulator/amazon"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -42,6 +45,11 @@ type state struct {
 	Clusters      map[string]*cluster `json:"clusters"`
 	// Uninstalled holds the creator of each cluster that is gone, whose subscription stays.
 	Uninstalled map[string]caller `json:"uninstalled"`
+	OIDCConfigs []*oidcDocument   `json:"oidcConfigs,omitempty"`
+	// OCMRoles holds, by organization, the roles that have been linked.
+	OCMRoles map[string][]string `json:"ocmRoles,omitempty"`
+	// AWS holds the accounts by organization and id.
+	AWS map[string]map[string]*amazon.Account `json:"aws,omitempty"`
 }
 
 // Prerequisites must exist before a cluster can be created.
@@ -51,6 +59,8 @@ type Prerequisites struct {
 	OIDCConfigs []string `json:"oidcConfigs"`
 	// BillingAccounts are linked for billing, beside the AWS accounts of the roles.
 	BillingAccounts []string `json:"billingAccounts,omitempty"`
+	// LinkedAccounts have an OCM role, as do the AWS accounts of the roles.
+	LinkedAccounts []string `json:"linkedAccounts,omitempty"`
 	// Subnets holds the zone of each subnet.
 	Subnets map[string]string `json:"subnets"`
 	// PublicSubnets are those that are known to be public. Any other subnet may be of either kind.
@@ -94,14 +104,18 @@ type Behavior struct {
 	RejectCredentials bool
 	// NoClusterViewer takes the role OCM Cluster Viewer from all accounts, so that each sees only its own clusters.
 	NoClusterViewer bool
-	// NoOCMRole unlinks the OCM roles of all AWS accounts.
+	// NoOCMRole unlinks the seeded OCM roles of all AWS accounts.
 	NoOCMRole bool
+	// NoAdministrator makes the organization refuse to link or unlink an OCM role.
+	NoAdministrator bool
 	// NoBillingAccount unlinks all AWS accounts from billing.
 	NoBillingAccount bool
 	// WithdrawnVersions are listed, and no longer installed.
 	WithdrawnVersions []string
 	// VCPUQuota is what AWS Service Quotas reports for standard instances.
 	VCPUQuota int
+	// AWS is how its AWS accounts are treated.
+	AWS amazon.Behavior
 }
 
 func stateFile(dir string) string { return filepath.Join(dir, "rosa.json") }
@@ -111,6 +125,8 @@ func readState(dir string) (state, error) {
 		Key:           rand.Text(),
 		Clusters:      map[string]*cluster{},
 		Uninstalled:   map[string]caller{},
+		OCMRoles:      map[string][]string{},
+		AWS:           map[string]map[string]*amazon.Account{},
 		Prerequisites: Prerequisites{Subnets: map[string]string{}},
 	}
 	if err := jsonfile.Read(stateFile(dir), &stored); !errors.Is(err, fs.ErrNotExist) {
@@ -144,13 +160,17 @@ func (s *Service) update(change func()) error {
 func (s *Service) updateCluster(id string, change func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.storeIfChanged(s.state.Clusters[id], change)
+}
 
-	before, err := json.Marshal(s.state.Clusters[id])
+// storeIfChanged stores the state if change has changed the part of it that a pointer points to.
+func (s *Service) storeIfChanged(part any, change func()) error {
+	before, err := json.Marshal(part)
 	change()
 	if err != nil {
 		return err
 	}
-	after, _ := json.Marshal(s.state.Clusters[id])
+	after, _ := json.Marshal(part)
 	if bytes.Equal(before, after) {
 		return nil
 	}
@@ -165,6 +185,7 @@ func (s *Service) Seed(more Prerequisites) error {
 		known.Roles = sortedUnion(known.Roles, more.Roles)
 		known.OIDCConfigs = sortedUnion(known.OIDCConfigs, more.OIDCConfigs)
 		known.BillingAccounts = sortedUnion(known.BillingAccounts, more.BillingAccounts)
+		known.LinkedAccounts = sortedUnion(known.LinkedAccounts, more.LinkedAccounts)
 		known.Versions = sortedUnion(known.Versions, versions)
 		known.PublicSubnets = sortedUnion(known.PublicSubnets, more.PublicSubnets)
 		for subnet, zone := range more.Subnets {
@@ -189,6 +210,7 @@ func (s *Service) behavior(organization string) *Behavior {
 			PageSize:  100,
 			LoginLife: 24 * time.Hour,
 			VCPUQuota: 100000,
+			AWS:       amazon.DefaultBehavior(),
 		}
 	}
 	return s.behaviors[organization]
@@ -235,6 +257,7 @@ func (s *Service) RevokeLogins(organization string) error {
 
 // Classify returns the service that a request is for, and its organization if that is known.
 func (s *Service) Classify(r *http.Request) (service, organization string) {
+	signed := signatureOf(r)
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/api/"):
 		from, _ := s.authenticate(r)
@@ -247,9 +270,11 @@ func (s *Service) Classify(r *http.Request) (service, organization string) {
 		}
 		return "oauth", organization
 	case strings.HasPrefix(r.Header.Get("X-Amz-Target"), "ServiceQuotas"):
-		return "servicequotas", s.OrganizationOf(accessKey(r))
+		return "servicequotas", s.OrganizationOf(signed.accessKey)
+	case r.PostFormValue("Action") != "" && amazon.Serves(signed.service):
+		return AWSPrefix + signed.service, s.OrganizationOf(signed.accessKey)
 	case r.PostFormValue("Action") != "":
-		return "sts", s.OrganizationOf(accessKey(r))
+		return "sts", s.OrganizationOf(signed.accessKey)
 	case r.PostFormValue("grant_type") != "":
 		return "sso", s.OrganizationOf(credential(r))
 	}
@@ -259,11 +284,14 @@ func (s *Service) Classify(r *http.Request) (service, organization string) {
 // Handlers returns each service by the name that Classify gives it.
 func (s *Service) Handlers() map[string]http.Handler {
 	return map[string]http.Handler{
-		"ocm":           s.routes(),
-		"oauth":         http.HandlerFunc(s.serveLogin),
-		"sts":           http.HandlerFunc(s.serveSTS),
-		"servicequotas": http.HandlerFunc(s.serveQuotas),
-		"sso":           http.HandlerFunc(s.serveToken),
+		"ocm":                        s.routes(),
+		"oauth":                      http.HandlerFunc(s.serveLogin),
+		"sts":                        http.HandlerFunc(s.serveSTS),
+		"servicequotas":              http.HandlerFunc(s.serveQuotas),
+		AWSPrefix + "iam":            http.HandlerFunc(s.serveAccount),
+		AWSPrefix + "cloudformation": http.HandlerFunc(s.serveAccount),
+		AWSPrefix + "ec2":            http.HandlerFunc(s.serveAccount),
+		"sso":                        http.HandlerFunc(s.serveToken),
 	}
 }
 

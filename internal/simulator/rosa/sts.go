@@ -12,10 +12,10 @@ import (
 	"time"
 )
 
-// defaultAccount is the AWS account of every caller that has not assumed a role.
-const defaultAccount = "123456789012"
+// DefaultAccount is the AWS account of every caller that has not assumed a role.
+const DefaultAccount = "123456789012"
 
-var signedBy = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=([^/]+)/[0-9]{8}/[-a-z0-9]+/(sts|servicequotas)/`)
+var signedBy = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=([^/]+)/[0-9]{8}/([-a-z0-9]+)/([a-z0-9]+)/`)
 
 // The XML responses of STS.
 const (
@@ -31,11 +31,14 @@ const (
 		"</Credentials></AssumeRoleResult></AssumeRoleResponse>"
 )
 
-func accessKey(r *http.Request) string {
+// signature is what a request is signed for.
+type signature struct{ accessKey, region, service string }
+
+func signatureOf(r *http.Request) signature {
 	if parts := signedBy.FindStringSubmatch(r.Header.Get("Authorization")); parts != nil {
-		return parts[1]
+		return signature{parts[1], parts[2], parts[3]}
 	}
-	return ""
+	return signature{}
 }
 
 // serveSTS serves GetCallerIdentity and AssumeRole. It stores no sessions: a session's token is its ARN, in base64.
@@ -54,7 +57,7 @@ func (s *Service) serveSTS(w http.ResponseWriter, r *http.Request) {
 	s.mu.Unlock()
 
 	switch {
-	case accessKey(r) == "":
+	case signatureOf(r).service != "sts":
 		fail("MissingAuthenticationToken", "Request is missing Authentication Token")
 	case action == "GetCallerIdentity":
 		fmt.Fprintf(w, stsCallerIdentity, escape(caller), escape(accountOf(caller)))
@@ -68,7 +71,7 @@ func (s *Service) serveSTS(w http.ResponseWriter, r *http.Request) {
 			accountOf(role), path.Base(role), r.PostFormValue("RoleSessionName"))
 		token := base64.StdEncoding.EncodeToString([]byte(session))
 		expiration := time.Now().Add(time.Hour).UTC().Format(time.RFC3339)
-		fmt.Fprintf(w, stsAssumedRole, escape(accessKey(r)), token, expiration)
+		fmt.Fprintf(w, stsAssumedRole, escape(signatureOf(r).accessKey), token, expiration)
 	}
 }
 
@@ -78,7 +81,7 @@ func callerARN(r *http.Request) string {
 	if strings.HasPrefix(string(session), "arn:aws:sts::") {
 		return string(session)
 	}
-	return fmt.Sprintf("arn:aws:iam::%s:user/%s", defaultAccount, accessKey(r))
+	return fmt.Sprintf("arn:aws:iam::%s:user/%s", DefaultAccount, signatureOf(r).accessKey)
 }
 
 func accountOf(arn string) string { return strings.Split(arn, ":")[4] }

@@ -37,19 +37,14 @@ func checkRegistries(config registries) string {
 	return ""
 }
 
-// checkAWS does not check the worker role, which the service first uses during the install.
 func (c *call) checkAWS(d clusterDocument) string {
-	known := c.state.Prerequisites
+	if reason := c.checkRoles(c.Organization, d.AWS); reason != "" {
+		return reason
+	}
 	sts := d.AWS.STS
-
 	roles := []string{sts.Installer, sts.Support}
 	for _, operator := range sts.Operators {
 		roles = append(roles, operator.RoleARN)
-	}
-	for _, role := range roles {
-		if !slices.Contains(known.Roles, role) {
-			return fmt.Sprintf("Failed to assume the role '%s': it does not exist", role)
-		}
 	}
 	for _, arn := range append(roles, d.Properties[creatorProperty]) {
 		if !strings.Contains(arn, ":iam::"+d.AWS.Account+":") {
@@ -57,15 +52,14 @@ func (c *call) checkAWS(d clusterDocument) string {
 		}
 	}
 
-	isInAccount := func(role string) bool { return accountOf(role) == d.AWS.Account }
 	switch {
-	case !slices.ContainsFunc(c.linkedOCMRoles(), isInAccount):
+	case !c.hasOCMRole(d.AWS.Account):
 		return "The organization is not authorized to create clusters in this account"
 	case !slices.Contains(c.billingAccounts(), d.AWS.Billing):
 		return fmt.Sprintf("The billing account '%s' is not linked to the organization", d.AWS.Billing)
 	case len(sts.Operators) != 8:
 		return "Hosted control planes need 8 operator roles"
-	case !slices.Contains(known.OIDCConfigs, sts.OIDC.ID):
+	case c.oidcConfig(sts.OIDC.ID) == nil:
 		return fmt.Sprintf("OIDC configuration '%s' not found", sts.OIDC.ID)
 	}
 	return ""
@@ -73,11 +67,14 @@ func (c *call) checkAWS(d clusterDocument) string {
 
 // checkSubnets wants a private subnet in each zone, and public ones if and only if the cluster is public.
 func (c *call) checkSubnets(d clusterDocument) string {
-	known := c.state.Prerequisites
+	known := c.subnets(c.Organization)
 	var mayBePrivate int
 	for _, subnet := range d.AWS.Subnets {
-		zone := known.Subnets[subnet]
-		isPublic := slices.Contains(known.PublicSubnets, subnet)
+		if reason := checkSubnetOfStack(subnet, known[subnet], d); reason != "" {
+			return reason
+		}
+		zone := known[subnet].Zone
+		isPublic := known[subnet].Public
 		switch {
 		case !slices.Contains(d.Nodes.Zones, zone) || !strings.HasPrefix(zone, d.Region.ID):
 			return fmt.Sprintf("Subnet '%s' was not found in the zones %v of the region '%s'",

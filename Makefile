@@ -20,6 +20,9 @@ LINT_VERSION = 2.12.2
 # Tests encrypt their files with the real program. As above, give the absolute path of your own if you lack micromamba.
 SOPS ?= $(CURDIR)/bin/sops
 SOPS_VERSION = 3.13.1
+# Another simulator of IAM, against which the client is tested too.
+MOTO ?= $(CURDIR)/bin/moto_server
+MOTO_VERSION = 5.1.22
 
 # Dozens of servers share the cores. As batch work on Linux, they do not interrupt each other whenever one wakes.
 BATCH = $(shell chrt --batch 0 true 2>/dev/null && echo chrt --batch 0)
@@ -29,6 +32,7 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 
 export SLIPWAY_BINARY = $(CURDIR)/bin/slipway
 export SLIPWAY_SOPS = $(SOPS)
+export SLIPWAY_MOTO = $(MOTO)
 
 .PHONY: dist build test test-unit test-upgrade test-helm test-packages test-e2e test-management test-worker test-live programs race bench chaos lint generate
 
@@ -39,11 +43,11 @@ build:
 test: test-packages test-e2e test-management
 
 # The packages whose tests do not use testenv, and so start no server.
-test-unit:
+test-unit: $(SOPS) $(MOTO)
 	go test -ldflags=-s -vet=off $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.TestImports}} {{.XTestImports}}{{end}}' \
 		./api/... ./internal/... | grep -v internal/testenv | cut -d' ' -f1)
 
-test-packages: build $(SOPS)
+test-packages: build $(SOPS) $(MOTO)
 	$(BATCH) go test $(RACE) -ldflags=-s -vet=off -count=1 -p=$(PACKAGES) -parallel=6 -timeout=30m $(TESTED)
 
 test-e2e: build $(SOPS)
@@ -140,3 +144,7 @@ bin/golangci-lint:
 $(CURDIR)/bin/sops:
 	micromamba create --yes --quiet --prefix $(CURDIR)/bin/sops-env --channel conda-forge go-sops=$(SOPS_VERSION)
 	ln -sf sops-env/bin/sops $@
+
+$(CURDIR)/bin/moto_server:
+	micromamba create --yes --quiet --prefix $(CURDIR)/bin/moto-env --channel conda-forge moto=$(MOTO_VERSION) flask flask-cors
+	ln -sf moto-env/bin/moto_server $@

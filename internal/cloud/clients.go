@@ -20,6 +20,13 @@ type clientEntry[Client any] struct {
 	lastUsed time.Time
 }
 
+// Drop forgets the client for a set of credentials.
+func (c *Clients[Credentials, Client]) Drop(credentials Credentials) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.entries, credentials)
+}
+
 // For returns the client for a set of credentials, and calls open if there is none yet.
 func (c *Clients[Credentials, Client]) For(credentials Credentials, open func() (Client, error)) (Client, error) {
 	c.mu.Lock()

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -32,7 +33,7 @@ type TokenSource func(context.Context) (string, error)
 type Transport struct {
 	Wire    Wire
 	Timeout time.Duration
-	// LogIn returns a new source of tokens, with nothing cached.
+	// LogIn returns a new source of tokens, with nothing cached. It is nil if the caller signs its requests.
 	LogIn func() (TokenSource, error)
 
 	// mu guards tokens.
@@ -45,11 +46,17 @@ type Transport struct {
 type (
 	freshKey   struct{}
 	attemptKey struct{}
+	methodKey  struct{}
 )
 
 // WithAttempt names the request that is sent with the returned context, so that Refusal can look it up.
 func WithAttempt(ctx context.Context, name string) context.Context {
 	return context.WithValue(ctx, attemptKey{}, name)
+}
+
+// WithMethod says which HTTP method a request amounts to, for a service that takes a POST for everything.
+func WithMethod(ctx context.Context, method string) context.Context {
+	return context.WithValue(ctx, methodKey{}, method)
 }
 
 // Refusal returns the error with which an attempt would fail unsent, so that the caller need not prepare it.
@@ -94,22 +101,26 @@ func (t *Transport) try(request *http.Request, key string, body []byte) (*http.R
 		t.logOut()
 		response, err = t.send(ctx, request, body)
 	}
-	return response, t.backoffs.record(key, request.Method, err)
+	method, _ := ctx.Value(methodKey{}).(string)
+	return response, t.backoffs.record(key, cmp.Or(method, request.Method), err)
 }
 
 // send sends a copy of a request, with a token.
 func (t *Transport) send(ctx context.Context, original *http.Request, body []byte) (*http.Response, error) {
-	token, err := t.token(ctx)
-	if err != nil {
-		return nil, err
-	}
-
 	request, err := http.NewRequestWithContext(ctx, original.Method, original.URL.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	if original.Header != nil {
 		request.Header = original.Header.Clone()
+	}
+	if t.LogIn == nil {
+		return t.Wire.RoundTrip(request)
+	}
+
+	token, err := t.token(ctx)
+	if err != nil {
+		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Accept", "application/json")

@@ -16,6 +16,8 @@ const (
 	IdleInterval = 8*time.Minute + 30*time.Second
 	// DetailInterval is for details that cost a call of their own.
 	DetailInterval = 30 * time.Minute
+	// RareInterval is for what takes dozens of calls, and hardly ever changes.
+	RareInterval = 12 * time.Hour
 )
 
 const pollJitter = 0.1
@@ -48,6 +50,9 @@ func (c *Cache) View(freshness Freshness) *View {
 
 // Fresh reports whether somebody has just changed the object, or asked for another try.
 func (v *View) Fresh() bool { return v.freshness == Fresh }
+
+// Busy reports whether the object is waiting for the service.
+func (v *View) Busy() bool { return v.freshness == Busy }
 
 // Next returns the delay until the next reconcile of an object that is now Idle or Busy.
 func (v *View) Next(freshness Freshness) time.Duration {

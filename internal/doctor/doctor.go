@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,6 +18,7 @@ import (
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
+	infrav1 "github.com/slipway-fleet/slipway/api/rosa/infrastructure/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud"
 	ibmaccess "github.com/slipway-fleet/slipway/internal/cloud/ibm/access"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -88,7 +90,7 @@ func Run(ctx context.Context, options Options) []Check {
 			ctx, cancel := context.WithTimeout(ctx, objectTimeout)
 			defer cancel()
 			c := shared
-			c.subject = file.GetKind() + " " + client.ObjectKeyFromObject(file).String()
+			c.subject = file.GetKind() + " " + strings.TrimPrefix(client.ObjectKeyFromObject(file).String(), "/")
 			c.checkObject(ctx, objects.typed[i])
 			results[i] = c.checks
 			return nil
@@ -114,6 +116,12 @@ func (c *checker) checkObject(ctx context.Context, object client.Object) {
 	case *rosav1.ROSAControlPlane:
 		c.checkManagementCluster(oldestForClusterAPI)
 		c.checkROSA(ctx, typed)
+	case *infrav1.ROSARoleConfig:
+		c.checkRoleConfig(ctx, typed)
+	case *infrav1.ROSAOCMRoleConfig:
+		c.checkOCMRoleConfig(ctx, typed)
+	case *infrav1.ROSANetwork:
+		c.checkNetwork(ctx, typed)
 	case *hostedv1.HostedCluster:
 		c.checkManagementCluster(oldestForHostedClusters)
 		c.checkHostedCluster(ctx, typed)

@@ -21,6 +21,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/document"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/access"
 	"github.com/slipway-fleet/slipway/internal/simulator"
+	"github.com/slipway-fleet/slipway/internal/simulator/amazon"
 	"github.com/slipway-fleet/slipway/internal/simulator/clusters"
 	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
 	"github.com/slipway-fleet/slipway/internal/simulator/rosa"
@@ -62,7 +63,9 @@ func (a *account) objects() []*unstructured.Unstructured {
 	require.Empty(a.t, reader.Problems)
 	var objects []*unstructured.Unstructured
 	for _, each := range reader.Documents {
-		each.SetNamespace("default")
+		if each.GetKind() != "ROSAOCMRoleConfig" {
+			each.SetNamespace("default")
+		}
 		objects = append(objects, each.Unstructured)
 	}
 	return objects
@@ -113,7 +116,8 @@ func (a *account) findings() []string {
 // The only requests that are no GETs log in, or ask a question.
 var (
 	notGET   = regexp.MustCompile(`.*"method":"[^G].*`)
-	harmless = regexp.MustCompile(`"service":"(iam|sso|sts|servicequotas)"|/aws_inquiries/vpcs`)
+	harmless = regexp.MustCompile(`"service":"(iam|sso|sts|servicequotas)"|/aws_inquiries/vpcs|` +
+		`"action":"(Get|List|Describe|Simulate)`)
 )
 
 func (a *account) requireNothingChanged() {
@@ -200,6 +204,63 @@ func TestROSA(t *testing.T) {
 			a.setROSA(func(b *rosa.Behavior) { b.VCPUQuota = 5 })
 		},
 	}.run(t, "rosa.yaml")
+}
+
+func TestAnEmptyAWSAccount(t *testing.T) {
+	deny := func(action string) func(*account) {
+		return func(a *account) { a.setROSA(func(b *rosa.Behavior) { b.AWS.Denied = []string{action} }) }
+	}
+	create := func(service string, form url.Values) func(*account) {
+		return func(a *account) {
+			a.setROSA(func(b *rosa.Behavior) { b.AWS.Lag = 0 })
+			caller := "arn:aws:iam::123456789012:user/somebody"
+			request := amazon.Request{Service: service, Region: "eu-west-1", Caller: caller, Form: form}
+			status, _ := a.ROSA.ServeAWS("simulated", request)
+			require.Equal(a.t, http.StatusOK, status)
+		}
+	}
+	cases{
+		"": func(*account) {},
+		"Failed AWS rights: a policy forbids iam:DeleteOpenIDConnectProvider": deny("iam:DeleteOpenIDConnectProvider"),
+		"Failed AWS rights: a policy forbids iam:CreatePolicy":                deny("iam:CreatePolicy"),
+		"Failed AWS rights: a policy forbids ec2:CreateNatGateway":            deny("ec2:CreateNatGateway"),
+
+		"Warning AWS rights: not checked | Warning AWS rights | Warning AWS rights": deny("iam:SimulatePrincipalPolicy"),
+
+		"Failed IAM quotas: the account has room for 10 roles, and needs 11": func(a *account) {
+			a.setROSA(func(b *rosa.Behavior) { b.AWS.Roles = 10 })
+		},
+		"Failed network quotas: .*2 Elastic IPs of 1 free": func(a *account) {
+			a.setROSA(func(b *rosa.Behavior) { b.AWS.ElasticIPs = 1 })
+		},
+		"Failed network quotas: .*6 Elastic IPs of 5 free": func(a *account) {
+			a.example += "---\n{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: ROSANetwork, " +
+				"metadata: {name: b}, spec: {stackName: b, region: eu-west-1, cidrBlock: 10.9.0.0/16, " +
+				"availabilityZoneCount: 4}}"
+		},
+		"Failed role names: .*Worker-Role exists and was not created by Slipway": create("iam", url.Values{
+			"Action":                   {"CreateRole"},
+			"RoleName":                 {"shop-HCP-ROSA-Worker-Role"},
+			"AssumeRolePolicyDocument": {`{"Statement": [{"Principal": {"Service": "ec2.amazonaws.com"}}]}`},
+		}),
+		"Failed stack: the stack shop exists": create("cloudformation", url.Values{
+			"Action": {"CreateStack"}, "StackName": {"shop"}, "TemplateBody": {"Resources: {}"},
+		}),
+		"Failed stack: .*first address": func(a *account) { a.edit("10.8.0.0/16", "10.8.1.0/16") },
+		"Failed ROSANetwork: typo is neither in the files nor on the hub": func(a *account) {
+			a.edit("rosaNetworkRef: {name: shop}", "rosaNetworkRef: {name: typo}")
+		},
+		"Failed ROSANetwork: .*in the region eu-west-1, and the cluster in us-east-1": func(a *account) {
+			a.edit("eu-west-1\n  rosaRole", "us-east-1\n  rosaRole")
+		},
+		"Failed OCM role: .*ROSAOCMRoleConfig": func(a *account) {
+			_, a.example, _ = strings.Cut(a.example, "---")
+		},
+		"Failed vCPU quota: the workers need 12 vCPUs": func(a *account) {
+			a.edit("availabilityZoneCount: 2", "availabilityZoneCount: 3")
+			a.setROSA(func(b *rosa.Behavior) { b.VCPUQuota = 8 })
+		},
+	}.run(t, "rosa-account.yaml")
 }
 
 func TestPowerVS(t *testing.T) {

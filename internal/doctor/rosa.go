@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	infrav1 "github.com/slipway-fleet/slipway/api/rosa/infrastructure/v1beta2"
-	"github.com/slipway-fleet/slipway/internal/cloud"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/rules"
@@ -26,23 +27,13 @@ type rosaCluster struct {
 }
 
 func (c *checker) checkROSA(ctx context.Context, controlPlane *rosav1.ROSAControlPlane) {
-	installer, _ := arn.Parse(controlPlane.Spec.InstallerRoleARN)
-	r := &rosaCluster{ROSAControlPlane: controlPlane, account: installer.AccountID}
-	var existing *redhat.Cluster
-	connected := c.check("Red Hat credentials", func() (string, error) {
-		var err error
-		r.api, err = c.redHat.View(ctx, controlPlane, cloud.Idle)
-		if err != nil {
-			return "", err
-		}
-		account, err := r.api.Account(ctx)
-		if err != nil {
-			return "", err
-		}
-		existing, err = r.api.FindCluster(ctx, controlPlane.Spec.RosaClusterName)
-		return "they belong to the organization " + account.Organization, err
-	})
-	if !connected {
+	api, _ := c.connectRedHat(ctx, controlPlane)
+	if api == nil {
+		return
+	}
+	existing, err := api.FindCluster(ctx, controlPlane.Spec.RosaClusterName)
+	if err != nil {
+		c.check("cluster", func() (string, error) { return "", err })
 		return
 	}
 	if existing != nil {
@@ -51,23 +42,69 @@ func (c *checker) checkROSA(ctx context.Context, controlPlane *rosav1.ROSAContro
 		return
 	}
 
-	hasIdentity := c.check("AWS identity", func() (string, error) { return c.checkAWSIdentity(ctx, controlPlane) })
-	c.check("OCM role", func() (string, error) { return r.checkOCMRole(ctx) })
-	c.check("billing account", func() (string, error) { return r.checkBilling(ctx) })
+	r := &rosaCluster{ROSAControlPlane: controlPlane.DeepCopy(), api: api}
+	if !c.resolveReferences(ctx, r) {
+		return
+	}
+	installer, _ := arn.Parse(r.Spec.InstallerRoleARN)
+	r.account = installer.AccountID
+
+	hasIdentity := c.check("AWS identity", func() (string, error) { return c.checkAWSIdentity(ctx, r) })
+	if r.account != "" {
+		c.check("OCM role", func() (string, error) { return r.checkOCMRole(ctx, c.objects) })
+		c.check("billing account", func() (string, error) { return r.checkBilling(ctx) })
+	}
 	c.check("version", func() (string, error) { return r.checkVersion(ctx) })
-	c.check("OIDC configuration", func() (string, error) { return r.checkOIDCConfig(ctx) })
-	c.check("subnets", func() (string, error) { return r.checkSubnets(ctx) })
+	if r.Spec.ROSARoleConfigRef == nil {
+		c.check("OIDC configuration", func() (string, error) { return checkOIDCConfig(ctx, api, r.Spec.OIDCID) })
+	}
+	if r.Spec.ROSANetworkRef == nil {
+		c.check("subnets", func() (string, error) { return r.checkSubnets(ctx) })
+	}
 	if hasIdentity {
-		c.check("vCPU quota", func() (string, error) { return c.checkVCPUQuota(ctx, controlPlane) })
+		c.check("vCPU quota", func() (string, error) { return c.checkVCPUQuota(ctx, r.ROSAControlPlane) })
 	}
 }
 
-func (c *checker) checkAWSIdentity(ctx context.Context, controlPlane *rosav1.ROSAControlPlane) (string, error) {
-	creator, err := c.redHat.Creator(ctx, controlPlane)
+// resolveReferences fills in what is known by now of the roles and the network that a control plane refers to.
+func (c *checker) resolveReferences(ctx context.Context, r *rosaCluster) bool {
+	resolve := func(kind string, reference *rosav1.Reference, into client.Object, fill func() error) bool {
+		return reference == nil || c.check(kind, func() (string, error) {
+			err := c.objects.Get(ctx, client.ObjectKey{Namespace: r.Namespace, Name: reference.Name}, into)
+			if apierrors.IsNotFound(err) {
+				return "", failuref("%s is neither in the files nor on the hub; add it", reference.Name)
+			}
+			if err != nil {
+				return "", err
+			}
+			return "the cluster uses " + reference.Name, fill()
+		})
+	}
+
+	var config infrav1.ROSARoleConfig
+	hasRoles := resolve("ROSARoleConfig", r.Spec.ROSARoleConfigRef, &config, func() error {
+		rules.WithRoles(&r.Spec, &config)
+		return nil
+	})
+	var network infrav1.ROSANetwork
+	hasNetwork := resolve("ROSANetwork", r.Spec.ROSANetworkRef, &network, func() error {
+		network.Status.Subnets = make([]infrav1.ZoneSubnets, rules.ZoneCount(network.Spec))
+		return rules.WithNetwork(&r.Spec, &network)
+	})
+	return hasRoles && hasNetwork
+}
+
+// checkAWSIdentity also finds the account of roles that are still to be created.
+func (c *checker) checkAWSIdentity(ctx context.Context, r *rosaCluster) (string, error) {
+	creator, err := c.redHat.Creator(ctx, r.ROSAControlPlane)
+	r.account = cmp.Or(r.account, creator.Account)
 	return "the cluster is created as " + creator.ARN, err
 }
 
-func (r *rosaCluster) checkOCMRole(ctx context.Context) (string, error) {
+func (r *rosaCluster) checkOCMRole(ctx context.Context, files *objects) (string, error) {
+	if configs := inFiles[*infrav1.ROSAOCMRoleConfig](files, ""); len(configs) > 0 {
+		return "ROSAOCMRoleConfig " + configs[0].Name + " links one", nil
+	}
 	linked, err := r.api.HasOCMRole(ctx, r.account)
 	if err != nil {
 		return "", notChecked(err)
@@ -105,19 +142,22 @@ func (r *rosaCluster) checkVersion(ctx context.Context) (string, error) {
 	return r.Spec.Version + " is offered in " + cmp.Or(r.Spec.Channel, group), rules.CheckOffered(r.Spec, offered)
 }
 
-func (r *rosaCluster) checkOIDCConfig(ctx context.Context) (string, error) {
-	exists, err := r.api.HasOIDCConfig(ctx, r.Spec.OIDCID)
+func checkOIDCConfig(ctx context.Context, api *redhat.View, id string) (string, error) {
+	found, err := api.OIDCConfig(ctx, id)
 	if err != nil {
 		return "", notChecked(err)
 	}
-	if !exists {
+	if found == nil {
 		return "", failuref("the organization has no OIDC configuration %s; "+
-			"`rosa list oidc-config` shows those that it has", r.Spec.OIDCID)
+			"`rosa list oidc-config` shows those that it has", id)
 	}
-	return r.Spec.OIDCID + " exists", nil
+	return id + " exists", nil
 }
 
 func (r *rosaCluster) checkSubnets(ctx context.Context) (string, error) {
+	if r.Spec.InstallerRoleARN == "" {
+		return "", warningf("not checked, since Red Hat lists them with the installer role, which is yet to be created")
+	}
 	subnets, err := r.api.Subnets(ctx, r.Spec, r.account)
 	if err != nil {
 		return "", warningf("not checked, since Red Hat cannot list them with the installer role: %v; "+

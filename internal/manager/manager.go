@@ -47,6 +47,8 @@ import (
 	rosacluster "github.com/slipway-fleet/slipway/internal/providers/rosa/cluster"
 	rosacontrolplane "github.com/slipway-fleet/slipway/internal/providers/rosa/controlplane"
 	"github.com/slipway-fleet/slipway/internal/providers/rosa/machinepool"
+	"github.com/slipway-fleet/slipway/internal/providers/rosa/network"
+	"github.com/slipway-fleet/slipway/internal/providers/rosa/roles"
 )
 
 const (
@@ -180,6 +182,9 @@ func (m *Manager) addROSA(options Options) error {
 	return errors.Join(
 		m.add(rosacluster.Setup(m)),
 		m.add(rosacontrolplane.Setup(m, options.HubID, credentials)),
+		m.add(roles.SetupRoleConfig(m, options.HubID, credentials)),
+		m.add(roles.SetupOCMRole(m, options.HubID, credentials)),
+		m.add(network.Setup(m, options.HubID, credentials)),
 		m.add(machinepool.Setup(m, options.HubID, credentials)),
 	)
 }

@@ -1,9 +1,11 @@
 package chaos
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -15,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 
+	"github.com/slipway-fleet/slipway/internal/simulator/amazon"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
 
@@ -43,12 +46,12 @@ func (s *injector) wrapManager() func(testenv.Peer, http.RoundTripper) http.Roun
 			if crashed.Load() {
 				return nil, errCrashed
 			}
+			written, watched := describe(to, request)
 			response, err := next.RoundTrip(request)
 			if err != nil || response.StatusCode >= http.StatusMultipleChoices {
 				return response, err
 			}
 
-			written, watched := describe(to, request)
 			if watched != "" {
 				response.Body = s.onWatch(string(to)+" "+watched, response.Body)
 			}
@@ -142,14 +145,7 @@ var (
 // Events and logins change nothing that is read back.
 func describe(to testenv.Peer, request *http.Request) (written, watched string) {
 	if to == testenv.ToCloud {
-		location := request.URL.Path
-		for location != "/" && !cloudNoun.MatchString(path.Base(location)) {
-			location = path.Dir(location)
-		}
-		if request.Method == http.MethodGet || path.Base(location) == "token" {
-			return "", ""
-		}
-		return request.Method + " " + path.Base(location), ""
+		return cloudWrite(request), ""
 	}
 	info, err := kubernetesPaths.NewRequestInfo(request)
 	switch {
@@ -159,6 +155,31 @@ func describe(to testenv.Peer, request *http.Request) (written, watched string) 
 		return "", ""
 	}
 	return strings.TrimSpace(info.Verb + " " + info.Resource + " " + info.Subresource), ""
+}
+
+// cloudWrite returns what a request to a cloud writes, or "". It leaves the request's body to be read again.
+func cloudWrite(request *http.Request) string {
+	if request.Method == http.MethodGet {
+		return ""
+	}
+	if strings.HasPrefix(request.Header.Get("Authorization"), "AWS4") {
+		body, _ := io.ReadAll(request.Body)
+		request.Body = io.NopCloser(bytes.NewReader(body))
+		form, _ := url.ParseQuery(string(body))
+		if action := form.Get("Action"); amazon.Changes(action) {
+			return "POST " + action
+		}
+		return ""
+	}
+
+	location := request.URL.Path
+	for location != "/" && !cloudNoun.MatchString(path.Base(location)) {
+		location = path.Dir(location)
+	}
+	if noun := path.Base(location); noun != "token" && noun != "oidc_thumbprint" {
+		return request.Method + " " + noun
+	}
+	return ""
 }
 
 // cacheLag is many times what a reconcile takes.

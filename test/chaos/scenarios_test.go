@@ -3,12 +3,14 @@ package chaos
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/types"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
+	"github.com/slipway-fleet/slipway/internal/simulator/amazon"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 	"github.com/slipway-fleet/slipway/internal/testenv/gitserver"
 )
@@ -185,6 +187,44 @@ func rosa(t *testing.T) (string, []step) {
 			})
 		}},
 		{"delete", r.Teardown},
+	}
+}
+
+// rosaAccount takes an empty AWS account to a cluster, and back. The cluster stays in its
+// install, whose faults are those of the scenario above.
+func rosaAccount(t *testing.T) (string, []step) {
+	t.Helper()
+	a := testenv.NewFleet(t).WithROSA().WithAWS()
+	a.Freeze(true)
+	a.SetAWS(func(behavior *amazon.Behavior) { behavior.Lag = 50 * time.Millisecond })
+	create := func(manifest, name string) func() {
+		return func() {
+			a.Put(manifest)
+			a.Hub.Await(t, name, ready)
+		}
+	}
+	return a.ID, []step{
+		{"link", create(testenv.OCMRoleConfig("deletionPolicy: Delete"), a.OCMRoleConfig)},
+		{"roles", create(testenv.RoleConfig("", ""), a.RoleConfig)},
+		{"network", create(testenv.Network("availabilityZoneCount: 1"), a.Network)},
+		{"cluster", func() {
+			a.Put(testenv.ControlPlaneByReference(""))
+			a.Await(lifecycle.StateWaiting, "validating")
+		}},
+		{"delete cluster and network", func() {
+			a.Hub.Remove(t, a.Cluster)
+			a.Hub.Remove(t, a.Network)
+			testenv.Eventually(t, func(t testenv.T) {
+				require.Contains(t, a.Hub.Outcome(t, a.ControlPlane).Message, "uninstall")
+			})
+			a.Freeze(false)
+			a.Hub.AwaitGone(t, a.Cluster, a.Network)
+		}},
+		{"delete roles", func() { a.Delete(a.RoleConfig) }},
+		{"unlink", func() {
+			a.Delete(a.OCMRoleConfig)
+			a.Delete(a.Identity)
+		}},
 	}
 }
 

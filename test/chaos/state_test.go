@@ -14,6 +14,7 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
 	"github.com/slipway-fleet/slipway/internal/kube/crds"
+	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
 	simrosa "github.com/slipway-fleet/slipway/internal/simulator/rosa"
@@ -127,9 +128,27 @@ func (s state) addClouds(t testenv.T, hub *testenv.Hub, id string) {
 	}
 	parts, err := simrosa.Inventory(hub.SimDir)
 	require.NoError(t, err)
+	reported := reportedAsUnclaimed(t, hub, id)
 	for _, part := range parts {
-		if part.Organization == id {
+		if part.Organization == id && (part.Kind != "oidc_config" || !strings.Contains(reported, part.ID)) {
 			s["cloud "+part.Kind]++
 		}
 	}
+}
+
+// reportedAsUnclaimed returns the messages that name OIDC configurations. One whose reply was lost cannot be reclaimed,
+// so it has to be reported: by its object, and by an event once that is gone.
+func reportedAsUnclaimed(t testenv.T, hub *testenv.Hub, id string) string {
+	if config := hub.Find(t, "ROSARoleConfig "+id+"/c"); config != nil {
+		return hub.Outcome(t, "ROSARoleConfig "+id+"/c").Message
+	}
+	var events corev1.EventList
+	require.NoError(t, hub.List(context.Background(), &events, client.InNamespace(id)))
+	var messages string
+	for _, event := range events.Items {
+		if event.Reason == lifecycle.EventLeftBehind {
+			messages += event.Message
+		}
+	}
+	return messages
 }

@@ -87,6 +87,53 @@ func TestTheROSAExampleInASimulation(t *testing.T) {
 	require.NoDirExists(t, u.Home)
 }
 
+func TestOneFileTakesAnEmptyAWSAccountToAClusterAndBack(t *testing.T) {
+	t.Parallel()
+	u := testenv.NewUser(t)
+	example := examplePath("rosa-account.yaml")
+	u.Run("up", "--simulate", "--feature-gates=ROSA=true")
+	require.Empty(t, inventory(t, u))
+
+	out := u.Run("up", "-f", example)
+	require.Regexp(t, `shop +ROSA +4\.19\.3 +Ready\n`, out)
+	require.Regexp(t, `kube-state-metrics +add-on +v2\.15\.0 +metrics +Available`, out)
+	require.Equal(t, map[string]int{
+		"ocm_role_link": 1, "role": 12, "policy": 1, "oidc_config": 1, "oidc_provider": 1,
+		"stack": 1, "vpc": 1, "internet_gateway": 1, "vpc_endpoint": 1, "security_group": 1,
+		"subnet": 4, "route_table": 3, "nat_gateway": 2, "elastic_ip": 2,
+		"cluster": 1, "node_pool": 2, "identity_provider": 1,
+	}, kinds(t, u))
+	require.Contains(t, u.Run("status", "-o", "json"), `"kind": "ROSANetwork"`)
+
+	u.Run("stop")
+	before := inventory(t, u)
+	u.Run("up", "-f", example)
+	u.Run("diff", "-f", example)
+	require.Equal(t, before, inventory(t, u))
+
+	u.Run("delete", "-f", example, "--yes")
+	require.Empty(t, inventory(t, u))
+}
+
+func TestTheAWSProvidersRolesAndNetworkWorkUnchanged(t *testing.T) {
+	t.Parallel()
+	u := testenv.NewUser(t)
+	u.Env = slices.Concat(u.Env, rosaTemplateVariables,
+		[]string{"ROSA_NETWORK_NAME=net", "AVAILABILITY_ZONE_COUNT=3", "CIDR_BLOCK=10.0.0.0/16"})
+	files := []string{
+		"--envsubst",
+		"-f", testenv.Compat(t, "rosa/cluster-template-rosa-role-config.yaml"),
+		"-f", testenv.Compat(t, "rosa/rosa-network.yaml"),
+		"-f", u.Write("own.yaml", rosaCredentialsIn("default")),
+	}
+	require.Regexp(t, `a-name-longer-than-a-prefix +ROSA +4\.19\.3 +Ready`,
+		u.Run(append([]string{"up", "--simulate"}, files...)...))
+	require.Subset(t, kinds(t, u), map[string]int{"role": 11, "nat_gateway": 3, "cluster": 1})
+
+	u.Run(append([]string{"delete", "--yes"}, files...)...)
+	require.Empty(t, inventory(t, u))
+}
+
 // rosaTemplateVariables are the variables that the upstream provider's templates need.
 var rosaTemplateVariables = []string{
 	"EXP_ROSA=true",

@@ -58,7 +58,7 @@ type approvalItem struct {
 }
 
 func overviewPage(r request) (page, error) {
-	if len(r.Clusters)+len(r.Fleets)+len(r.GitSyncs)+len(r.problems) == 0 {
+	if len(r.Clusters)+len(r.Fleets)+len(r.GitSyncs)+len(r.Prerequisites)+len(r.problems) == 0 {
 		return emptyPage(r), nil
 	}
 	content := overviewContent{

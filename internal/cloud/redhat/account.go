@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
-
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
 	"github.com/slipway-fleet/slipway/internal/cloud"
 )
@@ -18,6 +15,8 @@ type Account struct {
 	ID string
 	// Organization is the id of its organization. An account need not see all clusters of that.
 	Organization string
+	// ExternalID is the number under which Red Hat's customers know the organization.
+	ExternalID string
 }
 
 // Account returns the credentials' account. The request also activates a new service account.
@@ -31,7 +30,10 @@ func (v *View) Account(ctx context.Context) (Account, error) {
 
 	found, err := getFromAccounts[struct {
 		ID           string
-		Organization struct{ ID string }
+		Organization struct {
+			ID         string
+			ExternalID string `json:"external_id"`
+		}
 	}](v.Context(ctx), c, "/current_account")
 	if err != nil {
 		return Account{}, err
@@ -39,30 +41,8 @@ func (v *View) Account(ctx context.Context) (Account, error) {
 	if found.ID == "" || found.Organization.ID == "" {
 		return Account{}, fmt.Errorf("%s does not say which organization the credentials belong to", c.base.Host)
 	}
-	c.account = Account{ID: found.ID, Organization: found.Organization.ID}
+	c.account = Account{ID: found.ID, Organization: found.Organization.ID, ExternalID: found.Organization.ExternalID}
 	return c.account, nil
-}
-
-// HasOCMRole reports whether an OCM role in an AWS account is linked to the credentials' organization.
-func (v *View) HasOCMRole(ctx context.Context, awsAccount string) (bool, error) {
-	account, err := v.Account(ctx)
-	if err != nil {
-		return false, err
-	}
-	read := func(ctx context.Context) (string, error) {
-		path := "/organizations/" + url.PathEscape(account.Organization) + "/labels/sts_ocm_role"
-		label, err := getFromAccounts[struct{ Value string }](ctx, v.client, path)
-		return label.Value, cloud.IgnoreNotFound(err)
-	}
-	roles, err := cloud.Observe(ctx, v.View, "organization/ocmroles", cloud.IdleInterval, read)
-
-	for role := range strings.SplitSeq(roles, ",") {
-		parsed, _ := arn.Parse(strings.TrimSpace(role))
-		if parsed.AccountID == awsAccount {
-			return true, nil
-		}
-	}
-	return false, err
 }
 
 // IsDeprovisioned reports whether a cluster's subscription, which outlives it, says that the cluster is gone.

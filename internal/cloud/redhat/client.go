@@ -42,6 +42,8 @@ type Client struct {
 
 	mu      sync.Mutex
 	account Account
+	// labelMu keeps two objects from changing the organization's label at once.
+	labelMu sync.Mutex
 }
 
 // NewClient returns a client without sending a request. All later requests, token requests too, go through network.

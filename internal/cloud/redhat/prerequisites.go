@@ -7,7 +7,6 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
-	"github.com/slipway-fleet/slipway/internal/cloud"
 )
 
 // This file reads what a new cluster needs. Nothing here is cached, since no controller polls it.
@@ -50,12 +49,6 @@ func (v *View) Billing(ctx context.Context) (Billing, error) {
 		}
 	}
 	return billing, err
-}
-
-// HasOIDCConfig reports whether the organization has an OIDC configuration.
-func (v *View) HasOIDCConfig(ctx context.Context, id string) (bool, error) {
-	_, err := v.client.api.OidcConfigs().OidcConfig(id).Get().SendContext(v.Context(ctx))
-	return err == nil, cloud.IgnoreNotFound(err)
 }
 
 // Subnet is a subnet in AWS. It is neither public nor private if the API does not say.

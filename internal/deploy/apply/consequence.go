@@ -21,11 +21,14 @@ const (
 
 // cloudResources describes, for each kind that stands for something in a cloud, what that is and where.
 var cloudResources = map[string]struct{ what, where string }{
-	manifest.KindROSAControlPlane: {"the cluster with all its data", aws},
-	manifest.KindROSAMachinePool:  {"the pool", aws},
-	manifest.KindPowerVSCluster:   {"whatever Slipway has built for it", ibm},
-	manifest.KindPowerVSImage:     {"the image", ibm},
-	manifest.KindPowerVSMachine:   {"the VM with all its data", ibm},
+	manifest.KindROSAControlPlane:  {"the cluster with all its data", aws},
+	manifest.KindROSAMachinePool:   {"the pool", aws},
+	manifest.KindROSANetwork:       {"the VPC with its NAT gateways", aws},
+	manifest.KindROSARoleConfig:    {"the set of roles with its OIDC provider", aws},
+	manifest.KindROSAOCMRoleConfig: {"the OCM role, if Slipway has created it,", aws},
+	manifest.KindPowerVSCluster:    {"whatever Slipway has built for it", ibm},
+	manifest.KindPowerVSImage:      {"the image", ibm},
+	manifest.KindPowerVSMachine:    {"the VM with all its data", ibm},
 }
 
 // consequence says what deleting an object means beyond the hub, or returns "" if it means nothing more.
@@ -65,7 +68,11 @@ func (p Policy) hostedConsequence(object *removalItem) string {
 func (p Policy) cloudConsequence(object *removalItem) string {
 	resource := cloudResources[object.Kind]
 	deletePolicy, _, _ := unstructured.NestedString(object.live.Object, "spec", "deletePolicy")
+	rolePolicy, _, _ := unstructured.NestedString(object.live.Object, "spec", "deletionPolicy")
+	isFree := object.Kind == manifest.KindROSARoleConfig || object.Kind == manifest.KindROSAOCMRoleConfig
 	switch {
+	case isFree && (p.orphans(object) || rolePolicy == "Retain"):
+		return resource.what + " stays in " + resource.where
 	case object.controlPlane != nil && !p.orphans(object.controlPlane):
 		return "the pool goes with its cluster"
 	case p.orphans(object) || deletePolicy == "retain":

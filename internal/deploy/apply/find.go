@@ -29,6 +29,11 @@ func (h Hub) findTopLevel(ctx context.Context, options ...client.ListOption) ([]
 	return inDeletionOrder(slices.Collect(maps.Keys(found))), err
 }
 
+// laterKinds are those that the first release did not serve.
+var laterKinds = []string{
+	manifest.KindGitSync, manifest.KindROSARoleConfig, manifest.KindROSAOCMRoleConfig, manifest.KindROSANetwork,
+}
+
 // findObjects returns the metadata of the matching objects in the given stage and all later ones.
 func (h Hub) findObjects(
 	ctx context.Context, from manifest.Stage, matches func(metav1.Object) bool, options ...client.ListOption,
@@ -45,7 +50,7 @@ func (h Hub) findObjects(
 	}
 	err := inParallel(listings, func(l *listing) (err error) {
 		l.items, err = h.listMetadata(ctx, l.Kind, options...)
-		if l.Kind.Kind == manifest.KindGitSync && meta.IsNoMatchError(err) {
+		if slices.Contains(laterKinds, l.Kind.Kind) && meta.IsNoMatchError(err) {
 			return nil // The hub is of an earlier release.
 		}
 		return err

@@ -68,6 +68,9 @@ const (
 	KindNodePool           = "NodePool"
 	KindROSAControlPlane   = "ROSAControlPlane"
 	KindROSAMachinePool    = "ROSAMachinePool"
+	KindROSARoleConfig     = "ROSARoleConfig"
+	KindROSAOCMRoleConfig  = "ROSAOCMRoleConfig"
+	KindROSANetwork        = "ROSANetwork"
 	KindMachinePool        = "MachinePool"
 	KindMachine            = "Machine"
 	KindMachineDeployment  = "MachineDeployment"
@@ -112,7 +115,8 @@ func builtInKinds() map[string]Kind {
 	add(hostedv1.GroupVersion, Providers, KindHostedControlPlane)
 	add(bootstrapv1.GroupVersion, Providers, "KubeadmConfig", "KubeadmConfigTemplate")
 	add(rosav1.GroupVersion, Providers, KindROSAControlPlane)
-	add(infrav1.GroupVersion, Providers, "ROSACluster", KindROSAMachinePool)
+	add(infrav1.GroupVersion, Providers,
+		"ROSACluster", KindROSAMachinePool, KindROSARoleConfig, KindROSAOCMRoleConfig, KindROSANetwork)
 	add(powervsv1.GroupVersion, Providers,
 		KindPowerVSCluster, KindPowerVSImage, KindPowerVSMachine, KindPowerVSTemplate)
 
@@ -133,7 +137,8 @@ func builtInKinds() map[string]Kind {
 }
 
 func isClusterScoped(kind string) bool {
-	return kind == KindNamespace || strings.HasPrefix(kind, "ClusterRole") || strings.HasSuffix(kind, "Identity")
+	return kind == KindNamespace || kind == KindROSAOCMRoleConfig ||
+		strings.HasPrefix(kind, "ClusterRole") || strings.HasSuffix(kind, "Identity")
 }
 
 // kindOf returns the kind of a document. For a wrong apiVersion it returns a problem together with the kind that was

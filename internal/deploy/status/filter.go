@@ -27,6 +27,7 @@ func (o Overview) Named(namespace, name string) Overview {
 
 	o.Fleets = nil
 	o.GitSyncs = nil
+	o.Prerequisites = nil
 	named := o.filter(func(s Status) bool { return s.Name == name })
 	if len(named.Clusters) > 0 {
 		return named
@@ -47,6 +48,7 @@ func (o Overview) WithAddOn(name string) Overview {
 		return !slices.ContainsFunc(f.Rollouts, func(each Rollout) bool { return each.AddOn == name })
 	})
 	o.GitSyncs = nil
+	o.Prerequisites = nil
 	return o.filter(keepAll)
 }
 
@@ -58,6 +60,7 @@ func (o Overview) Selecting(selector labels.Selector) Overview {
 	})
 	o.Fleets = nil
 	o.GitSyncs = nil
+	o.Prerequisites = nil
 	return o.filter(keepAll)
 }
 
@@ -84,6 +87,9 @@ func (o Overview) filter(keep func(Status) bool) Overview {
 	o.Clusters = slices.DeleteFunc(append([]Cluster{}, o.Clusters...), func(c Cluster) bool { return !keep(c.Status) })
 	o.Fleets = slices.DeleteFunc(append([]Fleet{}, o.Fleets...), func(f Fleet) bool { return !keep(f.Status) })
 	o.GitSyncs = slices.DeleteFunc(slices.Clone(o.GitSyncs), func(g GitSync) bool { return !keep(g.Status) })
+	o.Prerequisites = slices.DeleteFunc(slices.Clone(o.Prerequisites), func(p Prerequisite) bool {
+		return !keep(p.Status)
+	})
 	o.Ready = o.isReady()
 	return o
 }

@@ -17,11 +17,12 @@ import (
 // Overview is the output of `slipway status`. Its JSON form may only ever gain fields.
 type Overview struct {
 	// Ready is true if the hub runs and everything listed is ready.
-	Ready    bool      `json:"ready"`
-	Hub      Hub       `json:"hub"`
-	Clusters []Cluster `json:"clusters"`
-	Fleets   []Fleet   `json:"fleets"`
-	GitSyncs []GitSync `json:"gitSyncs,omitempty"`
+	Ready         bool           `json:"ready"`
+	Hub           Hub            `json:"hub"`
+	Clusters      []Cluster      `json:"clusters"`
+	Fleets        []Fleet        `json:"fleets"`
+	GitSyncs      []GitSync      `json:"gitSyncs,omitempty"`
+	Prerequisites []Prerequisite `json:"prerequisites,omitempty"`
 }
 
 // Hub is the state of the hub itself.
@@ -190,7 +191,9 @@ func (o Overview) hasPendingClusters() bool {
 }
 
 func (o Overview) hasPendingClustersOrFleets() bool {
-	return o.hasPendingClusters() || slices.ContainsFunc(o.Fleets, func(f Fleet) bool { return !f.isReadyOrIdle() })
+	return o.hasPendingClusters() ||
+		slices.ContainsFunc(o.Fleets, func(f Fleet) bool { return !f.isReadyOrIdle() }) ||
+		slices.ContainsFunc(o.Prerequisites, func(p Prerequisite) bool { return !p.isReadyOrIdle() })
 }
 
 func (o Overview) isReady() bool {

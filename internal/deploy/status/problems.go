@@ -77,6 +77,12 @@ func IsProblem[State ~string](state State) bool {
 // Problems returns each cause once: the hub's first, and then by state and by the number of clusters.
 func (o Overview) Problems() []Problem {
 	problems := slices.DeleteFunc(o.clusterMessages(), func(p Problem) bool { return !IsProblem(p.State) })
+	for _, each := range o.Prerequisites {
+		if !each.isReadyOrIdle() {
+			problems = append(problems,
+				Problem{State: string(each.State), Object: each.root.String(), Message: each.Message})
+		}
+	}
 	clustersPending := o.hasPendingClusters()
 	for _, fleet := range o.Fleets {
 		if fleet.needsOwnLine(clustersPending) {

@@ -68,6 +68,7 @@ func Read(ctx context.Context, from client.Reader, hub Hub) (Overview, error) {
 
 func (o hubObjects) overview(hub Hub) Overview {
 	all := Overview{Hub: hub, Clusters: o.clusterRows(), Fleets: o.fleetRows(), GitSyncs: o.gitSyncRows()}
+	all.Prerequisites = o.prerequisiteRows()
 	slices.SortFunc(all.Clusters, func(a, b Cluster) int {
 		return cmp.Or(compareNames(a.Status, b.Status), cmp.Compare(a.Type, b.Type))
 	})
@@ -149,6 +150,9 @@ func readObjects(ctx context.Context, from gatedReader) (hubObjects, error) {
 		listInto(&o.rosa.clusters, &infrav1.ROSAClusterList{}),
 		listInto(&o.rosa.machinePools, &clusterv1.MachinePoolList{}),
 		listInto(&o.rosa.pools, &infrav1.ROSAMachinePoolList{}),
+		ifServed(listInto(&o.rosa.roleConfigs, &infrav1.ROSARoleConfigList{})),
+		ifServed(listInto(&o.rosa.ocmRoles, &infrav1.ROSAOCMRoleConfigList{})),
+		ifServed(listInto(&o.rosa.networks, &infrav1.ROSANetworkList{})),
 	)
 	return o, err
 }

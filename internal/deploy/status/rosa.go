@@ -19,6 +19,9 @@ type rosaObjects struct {
 	clusters      map[key]*infrav1.ROSACluster
 	machinePools  map[key]*clusterv1.MachinePool
 	pools         map[key]*infrav1.ROSAMachinePool
+	roleConfigs   map[key]*infrav1.ROSARoleConfig
+	ocmRoles      map[key]*infrav1.ROSAOCMRoleConfig
+	networks      map[key]*infrav1.ROSANetwork
 }
 
 func (o hubObjects) rosaParts() []part {

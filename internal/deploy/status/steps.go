@@ -69,6 +69,9 @@ func Worst(steps []Step) error {
 // If every step is ready, so is the overview.
 func (o Overview) Steps() []Step {
 	var steps []Step
+	for _, each := range o.Prerequisites {
+		steps = append(steps, each.step(each.root.String()))
+	}
 	for _, cluster := range o.Clusters {
 		if cluster.State != StateIdle {
 			steps = append(steps, cluster.Step(cluster.State, cluster.Message))
@@ -148,9 +151,16 @@ func (o Overview) NeedingReconcile(changed []manifest.Ref, all bool) []manifest.
 		}
 		refs.Insert(cluster.partsNeedingReconcile(changed, all)...)
 	}
+	var others []Status
 	for _, fleet := range o.Fleets {
-		if all || HasFailed(fleet.State) || fleet.dependsOn(changed) {
-			refs.Insert(fleet.root)
+		others = append(others, fleet.Status)
+	}
+	for _, each := range o.Prerequisites {
+		others = append(others, each.Status)
+	}
+	for _, each := range others {
+		if all || HasFailed(each.State) || each.dependsOn(changed) {
+			refs.Insert(each.root)
 		}
 	}
 	for _, sync := range o.GitSyncs {

@@ -227,6 +227,18 @@ func (o Overview) Remarks() []string {
 			remarks = append(remarks, fleet.title()+": warning: "+fleet.Warning)
 		}
 	}
+	var ready []string
+	for _, each := range o.Prerequisites {
+		if each.isReadyOrIdle() {
+			ready = append(ready, each.root.String())
+		}
+		if each.Warning != "" {
+			remarks = append(remarks, each.root.String()+": warning: "+each.Warning)
+		}
+	}
+	if len(ready) > 0 {
+		remarks = append(remarks, lifecycle.FirstFew(ready)+": ready")
+	}
 	if o.Totals().AddOns[string(fleetv1.AddOnNoNodes)] > 0 {
 		remarks = append(remarks, "NoNodes: the add-on is applied, and the cluster has no nodes to run its workloads.")
 	}

@@ -44,7 +44,7 @@ func TestEveryFieldOfTheProvidersKindsExists(t *testing.T) {
 			require.Empty(t, missing, file)
 			compared++
 		}
-		require.Equal(t, map[string]int{"rosa": 6, "powervs": 4}[provider], compared)
+		require.Equal(t, map[string]int{"rosa": 8, "powervs": 4}[provider], compared)
 	}
 }
 

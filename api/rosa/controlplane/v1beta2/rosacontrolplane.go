@@ -40,6 +40,8 @@ import (
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.id) || (has(self.spec.provisionShardID) ? has(oldSelf.spec.provisionShardID) && self.spec.provisionShardID == oldSelf.spec.provisionShardID : !has(oldSelf.spec.provisionShardID))",fieldPath=".spec.provisionShardID",message="cannot change once the cluster exists"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.id) || (has(self.spec.enableExternalAuthProviders) ? has(oldSelf.spec.enableExternalAuthProviders) && self.spec.enableExternalAuthProviders == oldSelf.spec.enableExternalAuthProviders : !has(oldSelf.spec.enableExternalAuthProviders))",fieldPath=".spec.enableExternalAuthProviders",message="cannot change once the cluster exists"
 // +kubebuilder:validation:XValidation:rule="!oldSelf.?status.?autoNodeEnabled.orValue(false) || oldSelf.spec.?autoNode.?mode.orValue(\"\") != 'Enabled' || self.spec.?autoNode.?mode.orValue(\"\") == 'Enabled'",fieldPath=".spec.autoNode",message="cannot be turned off once it is on"
+// +kubebuilder:validation:XValidation:rule="!oldSelf.?status.?id.hasValue() || (has(self.spec.rosaNetworkRef) ? has(oldSelf.spec.rosaNetworkRef) && self.spec.rosaNetworkRef == oldSelf.spec.rosaNetworkRef : !has(oldSelf.spec.rosaNetworkRef))",fieldPath=".spec.rosaNetworkRef",message="cannot change once the cluster exists"
+// +kubebuilder:validation:XValidation:rule="!oldSelf.?status.?id.hasValue() || (has(self.spec.rosaRoleConfigRef) ? has(oldSelf.spec.rosaRoleConfigRef) && self.spec.rosaRoleConfigRef == oldSelf.spec.rosaRoleConfigRef : !has(oldSelf.spec.rosaRoleConfigRef))",fieldPath=".spec.rosaRoleConfigRef",message="cannot change once the cluster exists"
 type ROSAControlPlane struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -66,6 +68,13 @@ type ROSAControlPlaneList struct {
 // +kubebuilder:validation:XValidation:rule="self.fips != 'Enabled' || has(self.etcdEncryptionKMSARN) && size(self.etcdEncryptionKMSARN) > 0",fieldPath=".fips",message="needs etcdEncryptionKMSARN"
 // +kubebuilder:validation:XValidation:rule="self.enableExternalAuthProviders || !has(self.externalAuthProviders) || size(self.externalAuthProviders) == 0",fieldPath=".externalAuthProviders",message="needs enableExternalAuthProviders"
 // +kubebuilder:validation:XValidation:rule="!has(self.channel) || !has(self.channelGroup) || self.channel.startsWith(self.channelGroup + '-')",fieldPath=".channelGroup",message="contradicts channel; give only one of them"
+// +kubebuilder:validation:XValidation:rule="has(self.subnets) != has(self.rosaNetworkRef)",fieldPath=".subnets",message="is required without rosaNetworkRef, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.availabilityZones) != has(self.rosaNetworkRef)",fieldPath=".availabilityZones",message="is required without rosaNetworkRef, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.installerRoleARN) != has(self.rosaRoleConfigRef)",fieldPath=".installerRoleARN",message="is required without rosaRoleConfigRef, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.supportRoleARN) != has(self.rosaRoleConfigRef)",fieldPath=".supportRoleARN",message="is required without rosaRoleConfigRef, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.workerRoleARN) != has(self.rosaRoleConfigRef)",fieldPath=".workerRoleARN",message="is required without rosaRoleConfigRef, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.oidcID) != has(self.rosaRoleConfigRef)",fieldPath=".oidcID",message="is required without rosaRoleConfigRef, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.rolesRef) != has(self.rosaRoleConfigRef)",fieldPath=".rolesRef",message="is required without rosaRoleConfigRef, and not allowed with it"
 type ROSAControlPlaneSpec struct {
 	// RosaClusterName is the cluster's name in the service. Immutable.
 	// +kubebuilder:validation:MaxLength=54
@@ -111,39 +120,39 @@ type ROSAControlPlaneSpec struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=16
-	// +required
-	Subnets []string `json:"subnets"`
+	// +optional
+	Subnets []string `json:"subnets,omitempty"`
 
 	// AvailabilityZones are the zones of the subnets. Each zone gets a default pool. Immutable.
 	// +listType=atomic
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=8
-	// +required
-	AvailabilityZones []string `json:"availabilityZones"`
+	// +optional
+	AvailabilityZones []string `json:"availabilityZones,omitempty"`
 
 	// InstallerRoleARN is the role with which the service builds the cluster. Immutable.
 	// +kubebuilder:validation:Pattern=`^arn:aws[-a-z]*:iam::[0-9]{12}:role/.+$`
-	// +required
-	InstallerRoleARN string `json:"installerRoleARN"`
+	// +optional
+	InstallerRoleARN string `json:"installerRoleARN,omitempty"`
 
 	// SupportRoleARN is the role of Red Hat's support. Immutable.
 	// +kubebuilder:validation:Pattern=`^arn:aws[-a-z]*:iam::[0-9]{12}:role/.+$`
-	// +required
-	SupportRoleARN string `json:"supportRoleARN"`
+	// +optional
+	SupportRoleARN string `json:"supportRoleARN,omitempty"`
 
 	// WorkerRoleARN is the role of the nodes. Immutable.
 	// +kubebuilder:validation:Pattern=`^arn:aws[-a-z]*:iam::[0-9]{12}:role/.+$`
-	// +required
-	WorkerRoleARN string `json:"workerRoleARN"`
+	// +optional
+	WorkerRoleARN string `json:"workerRoleARN,omitempty"`
 
 	// OIDCID is the ID of an OIDC configuration. Immutable.
 	// +kubebuilder:validation:MinLength=1
-	// +required
-	OIDCID string `json:"oidcID"`
+	// +optional
+	OIDCID string `json:"oidcID,omitempty"`
 
 	// RolesRef are the roles of the cluster's operators. Immutable.
-	// +required
-	RolesRef OperatorRoles `json:"rolesRef"`
+	// +optional
+	RolesRef OperatorRoles `json:"rolesRef,omitzero"`
 
 	// TrustPolicyExternalID is the external ID that the trust policies of the account roles require. Immutable.
 	// +kubebuilder:validation:MinLength=2
@@ -240,13 +249,11 @@ type ROSAControlPlaneSpec struct {
 	// +optional
 	ControlPlaneEndpoint infrav1.Endpoint `json:"controlPlaneEndpoint,omitzero"`
 
-	// ROSANetworkRef is not supported, and must not be set.
-	// +kubebuilder:validation:XValidation:rule="false",message="is not supported; give subnets and availabilityZones"
+	// ROSANetworkRef names a ROSANetwork, in the place of subnets and availabilityZones. Immutable.
 	// +optional
 	ROSANetworkRef *Reference `json:"rosaNetworkRef,omitempty"`
 
-	// ROSARoleConfigRef is not supported, and must not be set.
-	// +kubebuilder:validation:XValidation:rule="false",message="is not supported; give the role ARNs, rolesRef and oidcID"
+	// ROSARoleConfigRef names a ROSARoleConfig, in the place of the role ARNs, rolesRef and oidcID. Immutable.
 	// +optional
 	ROSARoleConfigRef *Reference `json:"rosaRoleConfigRef,omitempty"`
 }

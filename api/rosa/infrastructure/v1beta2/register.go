@@ -1,4 +1,4 @@
-// Package v1beta2 holds ROSACluster, ROSAMachinePool and the AWS identities. They have the names and fields that
+// Package v1beta2 holds the infrastructure kinds of ROSA, and the AWS identities. They have the names and fields that
 // Cluster API's AWS provider gives them.
 //
 // +kubebuilder:object:generate=true
@@ -18,6 +18,8 @@ var GroupVersion = schema.GroupVersion{Group: "infrastructure.cluster.x-k8s.io",
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&ROSACluster{}, &ROSAClusterList{}, &ROSAMachinePool{}, &ROSAMachinePoolList{},
+		&ROSARoleConfig{}, &ROSARoleConfigList{}, &ROSANetwork{}, &ROSANetworkList{},
+		&ROSAOCMRoleConfig{}, &ROSAOCMRoleConfigList{},
 		&AWSClusterControllerIdentity{}, &AWSClusterControllerIdentityList{},
 		&AWSClusterRoleIdentity{}, &AWSClusterRoleIdentityList{},
 		&AWSClusterStaticIdentity{}, &AWSClusterStaticIdentityList{})

@@ -630,7 +630,8 @@ spec:
                 pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                 type: string
               rosaNetworkRef:
-                description: ROSANetworkRef is not supported, and must not be set.
+                description: ROSANetworkRef names a ROSANetwork, in the place of subnets
+                  and availabilityZones. Immutable.
                 properties:
                   name:
                     description: Name is the object's name.
@@ -640,11 +641,9 @@ spec:
                 required:
                 - name
                 type: object
-                x-kubernetes-validations:
-                - message: is not supported; give subnets and availabilityZones
-                  rule: "false"
               rosaRoleConfigRef:
-                description: ROSARoleConfigRef is not supported, and must not be set.
+                description: ROSARoleConfigRef names a ROSARoleConfig, in the place
+                  of the role ARNs, rolesRef and oidcID. Immutable.
                 properties:
                   name:
                     description: Name is the object's name.
@@ -654,9 +653,6 @@ spec:
                 required:
                 - name
                 type: object
-                x-kubernetes-validations:
-                - message: is not supported; give the role ARNs, rolesRef and oidcID
-                  rule: "false"
               s3LogForwarder:
                 description: S3LogForwarder sends the control plane's logs to S3.
                 properties:
@@ -723,16 +719,9 @@ spec:
                 pattern: ^arn:aws[-a-z]*:iam::[0-9]{12}:role/.+$
                 type: string
             required:
-            - availabilityZones
-            - installerRoleARN
-            - oidcID
             - region
-            - rolesRef
             - rosaClusterName
-            - subnets
-            - supportRoleARN
             - version
-            - workerRoleARN
             type: object
             x-kubernetes-validations:
             - fieldPath: .fips
@@ -747,6 +736,32 @@ spec:
               message: contradicts channel; give only one of them
               rule: '!has(self.channel) || !has(self.channelGroup) || self.channel.startsWith(self.channelGroup
                 + ''-'')'
+            - fieldPath: .subnets
+              message: is required without rosaNetworkRef, and not allowed with it
+              rule: has(self.subnets) != has(self.rosaNetworkRef)
+            - fieldPath: .availabilityZones
+              message: is required without rosaNetworkRef, and not allowed with it
+              rule: has(self.availabilityZones) != has(self.rosaNetworkRef)
+            - fieldPath: .installerRoleARN
+              message: is required without rosaRoleConfigRef, and not allowed with
+                it
+              rule: has(self.installerRoleARN) != has(self.rosaRoleConfigRef)
+            - fieldPath: .supportRoleARN
+              message: is required without rosaRoleConfigRef, and not allowed with
+                it
+              rule: has(self.supportRoleARN) != has(self.rosaRoleConfigRef)
+            - fieldPath: .workerRoleARN
+              message: is required without rosaRoleConfigRef, and not allowed with
+                it
+              rule: has(self.workerRoleARN) != has(self.rosaRoleConfigRef)
+            - fieldPath: .oidcID
+              message: is required without rosaRoleConfigRef, and not allowed with
+                it
+              rule: has(self.oidcID) != has(self.rosaRoleConfigRef)
+            - fieldPath: .rolesRef
+              message: is required without rosaRoleConfigRef, and not allowed with
+                it
+              rule: has(self.rolesRef) != has(self.rosaRoleConfigRef)
           status:
             description: Status is the last observed state.
             properties:
@@ -987,6 +1002,16 @@ spec:
           message: cannot be turned off once it is on
           rule: '!oldSelf.?status.?autoNodeEnabled.orValue(false) || oldSelf.spec.?autoNode.?mode.orValue("")
             != ''Enabled'' || self.spec.?autoNode.?mode.orValue("") == ''Enabled'''
+        - fieldPath: .spec.rosaNetworkRef
+          message: cannot change once the cluster exists
+          rule: '!oldSelf.?status.?id.hasValue() || (has(self.spec.rosaNetworkRef)
+            ? has(oldSelf.spec.rosaNetworkRef) && self.spec.rosaNetworkRef == oldSelf.spec.rosaNetworkRef
+            : !has(oldSelf.spec.rosaNetworkRef))'
+        - fieldPath: .spec.rosaRoleConfigRef
+          message: cannot change once the cluster exists
+          rule: '!oldSelf.?status.?id.hasValue() || (has(self.spec.rosaRoleConfigRef)
+            ? has(oldSelf.spec.rosaRoleConfigRef) && self.spec.rosaRoleConfigRef ==
+            oldSelf.spec.rosaRoleConfigRef : !has(oldSelf.spec.rosaRoleConfigRef))'
     served: true
     storage: true
     subresources:

@@ -78,6 +78,9 @@ rules:
   resources:
   - rosaclusters
   - rosamachinepools
+  - rosanetworks
+  - rosaocmroleconfigs
+  - rosaroleconfigs
   verbs:
   - get
   - list
@@ -88,5 +91,8 @@ rules:
   resources:
   - rosaclusters/status
   - rosamachinepools/status
+  - rosanetworks/status
+  - rosaocmroleconfigs/status
+  - rosaroleconfigs/status
   verbs:
   - patch

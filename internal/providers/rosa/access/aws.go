@@ -51,7 +51,7 @@ func (c *Credentials) identity(
 	if err != nil {
 		return aws.Config{}, redhat.Creator{}, badIdentity("the AWS configuration cannot be read: %v", err)
 	}
-	resolver := identityResolver{hub: c.Live, hubIdentity: hubIdentity, namespace: controlPlane.Namespace}
+	resolver := &identityResolver{hub: c.Live, hubIdentity: hubIdentity, namespace: controlPlane.Namespace}
 	identity, err := resolver.resolve(ctx, spec.IdentityRef, maxRoleChain)
 	if err != nil {
 		return aws.Config{}, redhat.Creator{}, err
@@ -62,7 +62,7 @@ func (c *Credentials) identity(
 		return aws.Config{}, redhat.Creator{}, err
 	}
 	installerARN, _ := arn.Parse(spec.InstallerRoleARN)
-	if caller.Account == installerARN.AccountID {
+	if caller.Account == installerARN.AccountID || spec.InstallerRoleARN == "" {
 		return identity, caller, nil
 	}
 

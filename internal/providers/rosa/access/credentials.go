@@ -1,4 +1,4 @@
-// Package access finds the Red Hat credentials and the AWS identity that a ROSAControlPlane uses.
+// Package access finds the Red Hat credentials and the AWS identity that the ROSA kinds use.
 package access
 
 import (
@@ -14,8 +14,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud"
+	"github.com/slipway-fleet/slipway/internal/cloud/amazon"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
@@ -68,23 +68,25 @@ type Credentials struct {
 	Hub, Live client.Reader
 
 	clients cloud.Clients[redhat.Credentials, *redhat.Client]
+	// amazon is by region, and by the versions of the objects that make up an identity.
+	amazon cloud.Clients[string, *amazon.Client]
 }
 
-// View connects to the Red Hat API with a control plane's credentials.
+// View connects to the Red Hat API with an object's credentials.
 func (c *Credentials) View(
 	ctx context.Context,
-	controlPlane *rosav1.ROSAControlPlane,
+	user client.Object,
 	freshness cloud.Freshness,
 ) (*redhat.View, error) {
 	reader := c.Hub
 	if freshness == cloud.Fresh {
 		reader = c.Live // The Secret may have been changed a moment ago.
 	}
-	secret, err := SecretInUse(ctx, reader, controlPlane)
+	secret, err := SecretInUse(ctx, reader, user)
 	if err != nil {
 		return nil, err
 	}
-	credentials, err := readCredentials(controlPlane, secret, c.Getenv)
+	credentials, err := readCredentials(user, secret, c.Getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +104,7 @@ func (c *Credentials) View(
 
 // readCredentials reads the Secret. If that is nil, and the spec names none, it reads the environment variables.
 func readCredentials(
-	controlPlane *rosav1.ROSAControlPlane,
+	user client.Object,
 	secret *corev1.Secret,
 	getenv func(string) string,
 ) (redhat.Credentials, error) {
@@ -116,11 +118,11 @@ func readCredentials(
 		}
 	} else {
 		found = fromEnvironment(getenv)
-		if controlPlane.Spec.CredentialsSecretRef != nil || found.Token == "" {
+		if _, isNamed := namedSecret(user); isNamed || found.Token == "" {
 			return found, lifecycle.Stalled(cloud.ReasonNoCredentials,
 				"there are no credentials; create Secret %s "+
 					"with the keys ocmClientID and ocmClientSecret of a Red Hat service account",
-				Secrets(controlPlane)[0])
+				Secrets(user)[0])
 		}
 	}
 

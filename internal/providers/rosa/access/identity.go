@@ -27,11 +27,13 @@ const (
 type identityResolver struct {
 	hub         client.Reader
 	hubIdentity aws.Config
-	// namespace is the control plane's, which each identity has to allow.
+	// namespace is the object's, which each identity has to allow. An object without one is an administrator's.
 	namespace string
+	// versions identifies the objects that have been read.
+	versions string
 }
 
-func (r identityResolver) resolve(
+func (r *identityResolver) resolve(
 	ctx context.Context,
 	reference *infrav1.IdentityReference,
 	rolesLeft int,
@@ -49,7 +51,7 @@ func (r identityResolver) resolve(
 	}
 }
 
-func (r identityResolver) resolveRole(
+func (r *identityResolver) resolveRole(
 	ctx context.Context,
 	reference *infrav1.IdentityReference,
 	rolesLeft int,
@@ -73,7 +75,10 @@ func (r identityResolver) resolveRole(
 	return assumeRole(source, role.Spec), nil
 }
 
-func (r identityResolver) resolveStatic(ctx context.Context, reference *infrav1.IdentityReference) (aws.Config, error) {
+func (r *identityResolver) resolveStatic(
+	ctx context.Context,
+	reference *infrav1.IdentityReference,
+) (aws.Config, error) {
 	var static infrav1.AWSClusterStaticIdentity
 	if err := r.get(ctx, reference, &static); err != nil {
 		return aws.Config{}, err
@@ -87,6 +92,7 @@ func (r identityResolver) resolveStatic(ctx context.Context, reference *infrav1.
 	if err := r.hub.Get(ctx, key, &secret); client.IgnoreNotFound(err) != nil {
 		return aws.Config{}, err
 	}
+	r.versions += string(secret.UID) + secret.ResourceVersion
 	keyID := secretValue(&secret, "AccessKeyID")
 	secretKey := secretValue(&secret, "SecretAccessKey")
 	sessionToken := secretValue(&secret, "SessionToken")
@@ -102,7 +108,7 @@ func (r identityResolver) resolveStatic(ctx context.Context, reference *infrav1.
 
 // resolveController returns the hub's own identity. The object named "default" need not exist; if it does, it limits
 // the namespaces that may use the hub's identity.
-func (r identityResolver) resolveController(
+func (r *identityResolver) resolveController(
 	ctx context.Context,
 	reference *infrav1.IdentityReference,
 ) (aws.Config, error) {
@@ -122,15 +128,16 @@ func (r identityResolver) resolveController(
 }
 
 // get reads an identity object, and stalls if that does not exist.
-func (r identityResolver) get(ctx context.Context, reference *infrav1.IdentityReference, into client.Object) error {
+func (r *identityResolver) get(ctx context.Context, reference *infrav1.IdentityReference, into client.Object) error {
 	err := r.hub.Get(ctx, client.ObjectKey{Name: reference.Name}, into)
 	if apierrors.IsNotFound(err) {
 		return lifecycle.Stalled(reasonBadIdentity, "%s %s does not exist; create it", reference.Kind, reference.Name)
 	}
+	r.versions += string(into.GetUID()) + into.GetResourceVersion()
 	return err
 }
 
-func (r identityResolver) checkAllowed(
+func (r *identityResolver) checkAllowed(
 	ctx context.Context,
 	reference *infrav1.IdentityReference,
 	scope infrav1.IdentityScope,
@@ -144,10 +151,10 @@ func (r identityResolver) checkAllowed(
 }
 
 // isAllowed reads allowedNamespaces: nil allows no namespace, and an empty value allows all.
-func (r identityResolver) isAllowed(ctx context.Context, scope infrav1.IdentityScope) (bool, error) {
+func (r *identityResolver) isAllowed(ctx context.Context, scope infrav1.IdentityScope) (bool, error) {
 	allowed := scope.AllowedNamespaces
-	if allowed == nil {
-		return false, nil
+	if allowed == nil || r.namespace == "" {
+		return r.namespace == "", nil
 	}
 	allowsAll := len(allowed.List) == 0 && allowed.Selector == nil
 	if allowsAll || slices.Contains(allowed.List, r.namespace) {

@@ -65,10 +65,31 @@ func Setup(mgr ctrl.Manager, hubID string, credentials *access.Credentials) (lif
 		Watches(&clusterv1.Cluster{}, capi.EnqueueSameCluster(r.hub, &rosav1.ROSAControlPlaneList{})).
 		Watches(&corev1.Secret{}, r.enqueueReaders("Secret")).
 		WatchesMetadata(&corev1.ConfigMap{}, r.enqueueReaders("ConfigMap")).
+		Watches(&infrav1.ROSARoleConfig{}, r.enqueueUncreated()).
+		Watches(&infrav1.ROSANetwork{}, r.enqueueUncreated()).
+		Watches(&infrav1.ROSAOCMRoleConfig{}, r.enqueueUncreated()).
 		Watches(&infrav1.AWSClusterControllerIdentity{}, enqueueAll).
 		Watches(&infrav1.AWSClusterStaticIdentity{}, enqueueAll).
 		Watches(&infrav1.AWSClusterRoleIdentity{}, enqueueAll).
 		Complete(loop)
+}
+
+// enqueueUncreated enqueues the control planes that have no cluster yet, and so may wait for a changed object.
+func (r *reconciler) enqueueUncreated() handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []ctrl.Request {
+		var all rosav1.ROSAControlPlaneList
+		err := r.hub.List(ctx, &all, client.InNamespace(changed.GetNamespace()), client.UnsafeDisableDeepCopy)
+		if err != nil {
+			ctrl.LoggerFrom(ctx).Error(err, "Could not find the control planes that an event concerns")
+		}
+		var requests []ctrl.Request
+		for i := range all.Items {
+			if all.Items[i].Status.ID == "" {
+				requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&all.Items[i])})
+			}
+		}
+		return requests
+	})
 }
 
 // enqueueReaders enqueues the control planes that may read a changed Secret or ConfigMap.

@@ -38,25 +38,28 @@ func (s *controlPlaneSync) create(ctx context.Context) error {
 	if err := rules.CheckOffered(s.object.Spec, offered); err != nil {
 		return err
 	}
-	attempt := string(s.object.UID) + rules.CreateSpecHash(s.object.Spec)
-	if refusal := s.api.KnownRefusal(attempt); refusal != nil {
-		return s.explainRefusal(ctx, refusal)
-	}
-	creator, err := s.credentials.Creator(ctx, s.object)
+	wanted, err := s.resolve(ctx)
 	if err != nil {
 		return err
 	}
-	return s.sendCreate(ctx, attempt, creator)
+	if refusal := s.api.KnownRefusal(wanted.attempt()); refusal != nil {
+		return s.explainRefusal(ctx, wanted, refusal)
+	}
+	creator, err := s.credentials.Creator(ctx, wanted.ROSAControlPlane)
+	if err != nil {
+		return err
+	}
+	return s.sendCreate(ctx, wanted, creator)
 }
 
 // sendCreate records the intent before the request, so that neither a crash nor a lost reply can leak a cluster.
-func (s *controlPlaneSync) sendCreate(ctx context.Context, attempt string, creator redhat.Creator) error {
+func (s *controlPlaneSync) sendCreate(ctx context.Context, wanted *resolved, creator redhat.Creator) error {
 	withoutIntent := s.record.Record
 	if err := s.recordIntent(ctx); err != nil {
 		return err
 	}
 
-	id, createErr := s.api.CreateCluster(ctx, attempt, s.object.Spec, creator, s.owner())
+	id, createErr := s.api.CreateCluster(ctx, wanted.attempt(), wanted.Spec, creator, s.owner())
 	switch {
 	case createErr == nil:
 		s.record.ClusterID = id
@@ -69,15 +72,19 @@ func (s *controlPlaneSync) sendCreate(ctx context.Context, attempt string, creat
 	}
 
 	if createErr != nil {
-		return s.explainRefusal(ctx, createErr)
+		return s.explainRefusal(ctx, wanted, createErr)
 	}
 	return lifecycle.Waiting("Installing", "creating the cluster: the Red Hat API has accepted it")
 }
 
 // explainRefusal adds a missing OCM role to the error of a create, since the API's own words may not name it.
-func (s *controlPlaneSync) explainRefusal(ctx context.Context, createErr error) error {
+func (s *controlPlaneSync) explainRefusal(ctx context.Context, wanted *resolved, createErr error) error {
+	if cloud.FailureOf(createErr).Refused() && wanted.hasNewRoles() {
+		return lifecycle.Retrying("NewRoles", "creating the cluster, whose roles may be too new: %v", createErr).
+			CheckAfter(newRoleRetry)
+	}
 	if cloud.FailureOf(createErr).Refused() {
-		installer, _ := arn.Parse(s.object.Spec.InstallerRoleARN)
+		installer, _ := arn.Parse(wanted.Spec.InstallerRoleARN)
 		linked, err := s.api.HasOCMRole(ctx, installer.AccountID)
 		if err == nil && !linked {
 			return fmt.Errorf("creating the cluster: %w; %s", createErr, rules.NoOCMRole(installer.AccountID))

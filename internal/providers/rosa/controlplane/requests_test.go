@@ -122,7 +122,7 @@ func TestTheRequestTestsSetEveryField(t *testing.T) {
 		"spec.controlPlaneEndpoint.host", "spec.controlPlaneEndpoint.port", // Written by the controller.
 		"spec.credentialsSecretRef.name",                 // In the tests of credentials.
 		"spec.identityRef.kind", "spec.identityRef.name", // In the tests of AWS identities.
-		"spec.rosaNetworkRef.name", "spec.rosaRoleConfigRef.name", // Refused.
+		"spec.rosaNetworkRef.name", "spec.rosaRoleConfigRef.name", // In the tests of package roles.
 		"spec.versionGate", // In the tests of upgrades.
 	}, testenv.UnsetFields(t, rosav1.GroupVersion.WithKind("ROSAControlPlane").GroupKind(), all))
 }
@@ -305,8 +305,8 @@ func TestExternalAuthUsesBreakGlassAndFollowsItsSecrets(t *testing.T) {
 func TestWhatCannotWorkIsRefusedAtAdmission(t *testing.T) {
 	r := testenv.NewROSA(t)
 	for fields, says := range map[string]string{
-		"rosaNetworkRef: {name: a}":                       "spec.rosaNetworkRef: Invalid value: is not supported",
-		"rosaRoleConfigRef: {name: a}":                    "spec.rosaRoleConfigRef: Invalid value: is not supported",
+		"rosaNetworkRef: {name: a}":                       "spec.subnets: Invalid value: is required without rosaNet",
+		"rosaRoleConfigRef: {name: a}":                    "spec.oidcID: Invalid value: is required without rosaRole",
 		"fips: Enabled":                                   "needs etcdEncryptionKMSARN",
 		"version: v4.18.1":                                "spec.version",
 		"channel: fast-4.18, channelGroup: stable":        "contradicts channel",

@@ -31,5 +31,5 @@ func CheckOffered(spec rosav1.ROSAControlPlaneSpec, offered *redhat.Version) err
 // NoOCMRole says that an AWS account lacks its OCM role, and what to do.
 func NoOCMRole(awsAccount string) string {
 	return "the AWS account " + awsAccount + " has no OCM role that is linked to the organization, " +
-		"which `rosa create ocm-role --no-console` makes"
+		"which a ROSAOCMRoleConfig or `rosa create ocm-role --no-console` makes"
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
@@ -168,6 +169,11 @@ func (h *Hub) StartManagerAs(t T, user string, gates features.Gates) {
 	if between := h.WrapTransport; between != nil {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return between(ToHub, next) })
 		options.Cloud.Network = between(ToCloud, h.Cloud.Network)
+		options.Cloud.AWS = func(ctx context.Context, region string) (aws.Config, error) {
+			config, err := h.Cloud.AWS(ctx, region)
+			config.HTTPClient = &http.Client{Transport: options.Cloud.Network}
+			return config, err
+		}
 		options.Route = func(_ context.Context, spoke *rest.Config) (*rest.Config, error) {
 			spoke = rest.CopyConfig(spoke)
 			spoke.Wrap(func(next http.RoundTripper) http.RoundTripper { return between(ToSpoke, next) })

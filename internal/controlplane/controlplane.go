@@ -4,10 +4,13 @@ package controlplane
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net"
 	"time"
+
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	"github.com/slipway-fleet/slipway/internal/controlplane/pki"
@@ -109,4 +112,9 @@ func (a *CAs) Renew(now time.Time) error {
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
+}
+
+// CloudClusterID returns the ID that a new cluster's cloud controller puts into the names of its load balancers.
+func CloudClusterID(owner objectmeta.Owner) string {
+	return fmt.Sprintf("sw%.10x", sha256.Sum256([]byte(owner.HubID+"/"+owner.Namespace+"/"+owner.Name)))
 }

@@ -330,3 +330,28 @@ func TestHostedClusters(t *testing.T) {
 		},
 	}.run(t, "hosted-powervs.yaml")
 }
+
+func TestAnEmptyIBMAccount(t *testing.T) {
+	cases{
+		"": func(*account) {},
+		"Failed service ID quota: .*not authorized | Failed policies: .*not authorized": func(a *account) {
+			a.allow("", "powervs", "vpc", "transit-gateway", "resource-controller", "cis")
+		},
+		"Failed resource group: no resource group matches Typo": func(a *account) { a.edit("Default", "Typo") },
+		"Failed DNS zone: ": func(a *account) { a.edit("example.com", "example.org") },
+		"Failed zone: .*Power Edge Router | Warning system type": func(a *account) { a.edit("dal10", "che01") },
+		"Warning transit gateway quota": func(a *account) {
+			a.seedMany(5, "transit_gateway", "us-south")
+		},
+		"Warning service ID quota: the key sees 1996": func(a *account) {
+			seeds := make([]ibm.Prerequisite, 1996)
+			for i := range seeds {
+				seeds[i] = ibm.Prerequisite{Kind: "service_id", ID: fmt.Sprint(i)}
+			}
+			require.NoError(a.t, a.IBM.Seed(ibm.DefaultAccount, seeds))
+		},
+		"Warning image: .*use imageImport": func(a *account) {
+			a.edit("imageImport: {bucket: my-public-images, object: node.ova.gz, region: us-south}", "image: {name: a}")
+		},
+	}.run(t, "hosted-powervs-account.yaml")
+}

@@ -26,6 +26,10 @@ func (c *checker) checkHostedCluster(ctx context.Context, hosted *hostedv1.Hoste
 	if platform == nil {
 		return
 	}
+	if platform.CreateInfra != nil {
+		c.checkCreateInfra(ctx, hosted)
+		return
+	}
 	logIn := func(checkName string, secret hostedv1.SecretReference) *ibm.View {
 		return c.logIn(ctx, checkName, client.ObjectKey{Namespace: hosted.Namespace, Name: secret.Name})
 	}
@@ -50,11 +54,40 @@ func (c *checker) checkHostedCluster(ctx context.Context, hosted *hostedv1.Hoste
 	}
 	dns := logIn("ingress key", platform.IngressOperatorCloudCreds)
 	if dns != nil && ingress.NeedsZoneLookup(hosted) {
-		c.check("DNS zone", func() (string, error) {
-			zone, err := ingress.LookUpZone(ctx, dns, hosted)
-			return "the active zone " + zone.ID + " holds " + hosted.Spec.DNS.BaseDomain, err
-		})
+		c.checkDNSZone(ctx, dns, hosted)
 	}
+}
+
+func (c *checker) checkDNSZone(ctx context.Context, view *ibm.View, hosted *hostedv1.HostedCluster) {
+	c.check("DNS zone", func() (string, error) {
+		zone, err := ingress.LookUpZone(ctx, view, hosted)
+		return "the active zone " + zone.ID + " holds " + hosted.Spec.DNS.BaseDomain, err
+	})
+}
+
+func (c *checker) checkCreateInfra(ctx context.Context, hosted *hostedv1.HostedCluster) {
+	builder := &powervsv1.IBMPowerVSCluster{Spec: rules.InfraSpec(hosted)}
+	builder.Namespace = hosted.Namespace
+	builder.Name = rules.InfraName(hosted)
+	view := c.logIn(ctx, "creating key", secretOf(builder))
+	if view == nil {
+		return
+	}
+	c.checkInfraToBuild(ctx, view, builder)
+	c.checkDNSZone(ctx, view, hosted)
+
+	c.check("service ID quota", func() (string, error) {
+		all, err := view.ServiceIDs(ctx, "")
+		used := fmt.Sprintf("the key sees %d service IDs, and the default quota is %d", len(all), serviceIDsPerAccount)
+		if err == nil && len(all)+len(rules.Consumers) > serviceIDsPerAccount {
+			return "", warningf("%s; delete some, or have IBM's support raise the quota", used)
+		}
+		return used, err
+	})
+	c.check("policies", func() (string, error) {
+		_, err := view.Policies(ctx, ibm.ServiceID{IAMID: "iam-ServiceId-00000000-0000-0000-0000-000000000000"})
+		return "the key may read access policies", err
+	})
 }
 
 // checkLoadBalancers reads what IBM's cloud controller needs for the load balancer of a Service.
@@ -129,6 +162,9 @@ func (c *checker) checkNodePool(ctx context.Context, pool *hostedv1.NodePool) {
 	})
 	if view != nil && workers.Image != nil {
 		c.check("image", func() (string, error) {
+			if place.Parent == "" {
+				return "", warningf("a workspace that createInfra builds has no image at first; use imageImport")
+			}
 			return exists(lookup.Find(ctx, view, ibm.Image, place, rules.PowerVSReference(*workers.Image)))
 		})
 	}
@@ -141,12 +177,15 @@ func (c *checker) workspaceOf(ctx context.Context, pool *hostedv1.NodePool) (*ib
 	if client.IgnoreNotFound(err) != nil {
 		return nil, ibm.Place{}, err
 	}
-	platform := hosted.Spec.Platform.PowerVS
+	platform := rules.Platform(&hosted)
 	if platform == nil {
 		return nil, ibm.Place{}, fmt.Errorf("there is no HostedCluster %s on PowerVS", pool.Spec.ClusterName)
 	}
 
 	secret := client.ObjectKey{Namespace: pool.Namespace, Name: platform.NodePoolManagementCreds.Name}
+	if platform.CreateInfra != nil {
+		secret.Name = platform.CreateInfra.SecretRef.Name
+	}
 	view, err := c.ibm.View(ctx, secret, cloud.Idle)
 	return view, placeOf(platform), err
 }

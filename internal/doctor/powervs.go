@@ -18,9 +18,10 @@ import (
 
 // IBM's default quotas. Its support can raise them, so reaching one is only a warning.
 const (
-	gatewaysPerAccount = 10
-	gatewaysPerRegion  = 5
-	vpcsPerRegion      = 10
+	gatewaysPerAccount   = 10
+	gatewaysPerRegion    = 5
+	vpcsPerRegion        = 10
+	serviceIDsPerAccount = 2000
 )
 
 // logIn checks the API key in a Secret, or the hub's own if that has no name. It returns nil unless the key works.
@@ -59,7 +60,11 @@ func (c *checker) checkPowerVSCluster(ctx context.Context, cluster *powervsv1.IB
 		}
 		return
 	}
+	c.checkInfraToBuild(ctx, view, cluster)
+}
 
+func (c *checker) checkInfraToBuild(ctx context.Context, view *ibm.View, cluster *powervsv1.IBMPowerVSCluster) {
+	spec := cluster.Spec
 	c.check("zone", func() (string, error) {
 		return spec.Zone + " has a Power Edge Router", lookup.CheckEdgeRouter(ctx, view, spec.Zone)
 	})

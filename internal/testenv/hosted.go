@@ -68,6 +68,14 @@ func HostedCluster(spec string, platform ...string) string {
   spec: {` + spec + `, platform: {type: PowerVS, powervs: {` + platformFields + "}}}}\n"
 }
 
+// HostedClusterWithInfra returns the manifest of a cluster that builds its infrastructure with the Secret "key".
+func HostedClusterWithInfra(spec, createInfra string) string {
+	return `---
+{apiVersion: slipway.dev/v1alpha1, kind: HostedCluster, metadata: {namespace: $ID, name: c},
+  spec: {` + spec + `, platform: {type: PowerVS, powervs: {
+    resourceGroup: group, zone: dal10, createInfra: {secretRef: {name: key}, ` + createInfra + "}}}}}\n"
+}
+
 // NodePool returns the manifest of a pool whose image is imported from a file, with more fields for its spec.
 func NodePool(file, spec string) string {
 	return `---

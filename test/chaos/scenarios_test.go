@@ -11,6 +11,7 @@ import (
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/simulator/amazon"
+	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 	"github.com/slipway-fleet/slipway/internal/testenv/gitserver"
 )
@@ -267,4 +268,20 @@ func hosted(t *testing.T) (string, []step) {
 		}},
 		{"delete", h.Teardown},
 	}
+}
+
+// hostedAccount takes an empty IBM Cloud account to a hosted cluster, replaces its keys, and deletes it. The faults of
+// its workers are those of the scenario above.
+func hostedAccount(t *testing.T) (string, []step) {
+	t.Helper()
+	h := testenv.NewHosted(t)
+	h.SetBehavior(func(behavior *ibm.Behavior) { behavior.Lag = 50 * time.Millisecond })
+	declare := func(fields string) func() {
+		return func() {
+			h.Put(testenv.HostedClusterWithInfra("dns: {baseDomain: example.com}",
+				"skipKeys: [storage, image-registry], "+fields))
+			h.Await(h.Name, ready)
+		}
+	}
+	return h.ID, []step{{"create", declare("")}, {"rotate", declare("keyRotation: second")}, {"delete", h.Teardown}}
 }

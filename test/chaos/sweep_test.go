@@ -26,13 +26,14 @@ var (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func TestFleet(t *testing.T)       { sweep(t, fleet) }
-func TestHandOver(t *testing.T)    { sweep(t, handOver) }
-func TestGitSync(t *testing.T)     { sweep(t, gitSync) }
-func TestROSA(t *testing.T)        { sweep(t, rosa) }
-func TestROSAAccount(t *testing.T) { sweep(t, rosaAccount) }
-func TestPowerVS(t *testing.T)     { sweep(t, powerVS) }
-func TestHosted(t *testing.T)      { sweep(t, hosted) }
+func TestFleet(t *testing.T)         { sweep(t, fleet) }
+func TestHandOver(t *testing.T)      { sweep(t, handOver) }
+func TestGitSync(t *testing.T)       { sweep(t, gitSync) }
+func TestROSA(t *testing.T)          { sweep(t, rosa) }
+func TestROSAAccount(t *testing.T)   { sweep(t, rosaAccount) }
+func TestPowerVS(t *testing.T)       { sweep(t, powerVS) }
+func TestHosted(t *testing.T)        { sweep(t, hosted) }
+func TestHostedAccount(t *testing.T) { sweep(t, hostedAccount) }
 
 func sweep(t *testing.T, run scenario) {
 	t.Helper()

@@ -36,6 +36,25 @@ func TestTheHostedPowerVSExampleInASimulation(t *testing.T) {
 	require.Empty(t, inventory(t, u))
 }
 
+func TestOneKeyTakesAnEmptyIBMAccountToAClusterAndBack(t *testing.T) {
+	t.Parallel()
+	u := testenv.NewUser(t)
+	example := examplePath("hosted-powervs-account.yaml")
+	out := u.Run("up", "--simulate", "-f", example)
+	require.Regexp(t, `\A1 cluster: 1 Ready`, out)
+	require.Regexp(t, `power-workers +pool of 1 +v1\.\d+\.\d+ +Ready\n +router +add-on .* Available`, out)
+	require.Subset(t, kinds(t, u), map[string]int{"workspace": 1, "vpc": 1, "service_id": 5, "instance": 1})
+	shown := u.Run("logs") + u.Run("sim", "calls") + u.Run("sim", "inventory") + u.Run("status", "-o", "json")
+	require.NotRegexp(t, `replace-me|simulated\.service-`, shown)
+
+	u.Run("stop")
+	built := inventory(t, u)
+	u.Run("up", "-f", example)
+	require.Equal(t, built, inventory(t, u))
+	u.Run("delete", "-f", example, "--yes")
+	require.Empty(t, inventory(t, u))
+}
+
 const hostedClusterWithReplicas = `
 apiVersion: slipway.dev/v1alpha1
 kind: HostedCluster

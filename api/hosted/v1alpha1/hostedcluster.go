@@ -86,7 +86,7 @@ type Platform struct {
 	// +required
 	Type PlatformType `json:"type"`
 
-	// PowerVS names the IBM Cloud resources that the cluster uses. All of them must already exist.
+	// PowerVS names the IBM Cloud resources that the cluster uses, or has Slipway build them.
 	// +optional
 	PowerVS *PowerVSPlatform `json:"powervs,omitempty"`
 }
@@ -106,6 +106,10 @@ type HostedClusterStatus struct {
 	// ControlPlaneEndpoint is where the API server listens.
 	// +optional
 	ControlPlaneEndpoint Endpoint `json:"controlPlaneEndpoint,omitzero"`
+
+	// Infrastructure reports what createInfra has built, once that is complete.
+	// +optional
+	Infrastructure InfrastructureStatus `json:"infrastructure,omitzero"`
 
 	// DNS reports the cluster's DNS zone and wildcard record.
 	// +optional

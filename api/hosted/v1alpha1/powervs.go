@@ -1,18 +1,36 @@
 package v1alpha1
 
 // PowerVSPlatform names the IBM Cloud resources that a cluster uses, with HyperShift's field names. Only the names of
-// the Secrets can change.
+// the Secrets, and the fields of createInfra, can change.
 //
-// +kubebuilder:validation:XValidation:rule="self.zone.startsWith(self.region) && self.zone.substring(size(self.region)).matches('^-?[0-9]*$')",fieldPath=".zone",message="is not in the region"
-// +kubebuilder:validation:XValidation:rule="!has(self.cisInstanceCRN) || self.cisInstanceCRN.contains(':a/' + self.accountID + ':')",fieldPath=".cisInstanceCRN",message="does not belong to accountID"
+// +kubebuilder:validation:XValidation:rule="!has(self.region) || self.zone.startsWith(self.region) && self.zone.substring(size(self.region)).matches('^-?[0-9]*$')",fieldPath=".zone",message="is not in the region"
+// +kubebuilder:validation:XValidation:rule="!has(self.cisInstanceCRN) || !has(self.accountID) || self.cisInstanceCRN.contains(':a/' + self.accountID + ':')",fieldPath=".cisInstanceCRN",message="does not belong to accountID"
 // +kubebuilder:validation:XValidation:rule="has(self.cisInstanceCRN) ? has(oldSelf.cisInstanceCRN) && self.cisInstanceCRN == oldSelf.cisInstanceCRN : !has(oldSelf.cisInstanceCRN)",fieldPath=".cisInstanceCRN",message="cannot change"
-// +kubebuilder:validation:XValidation:rule="self.ingressOperatorCloudCreds.name != self.kubeCloudControllerCreds.name && self.ingressOperatorCloudCreds.name != self.nodePoolManagementCreds.name",fieldPath=".ingressOperatorCloudCreds",message="must be a Secret of its own, since the cluster's administrators can read it"
+// +kubebuilder:validation:XValidation:rule="!has(self.ingressOperatorCloudCreds) || !has(self.kubeCloudControllerCreds) || !has(self.nodePoolManagementCreds) || self.ingressOperatorCloudCreds.name != self.kubeCloudControllerCreds.name && self.ingressOperatorCloudCreds.name != self.nodePoolManagementCreds.name",fieldPath=".ingressOperatorCloudCreds",message="must be a Secret of its own, since the cluster's administrators can read it"
+// +kubebuilder:validation:XValidation:rule="has(self.accountID) != has(self.createInfra)",fieldPath=".accountID",message="is required without createInfra, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.region) != has(self.createInfra)",fieldPath=".region",message="is required without createInfra, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.serviceInstanceID) != has(self.createInfra)",fieldPath=".serviceInstanceID",message="is required without createInfra, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.subnet) != has(self.createInfra)",fieldPath=".subnet",message="is required without createInfra, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.vpc) != has(self.createInfra)",fieldPath=".vpc",message="is required without createInfra, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.kubeCloudControllerCreds) != has(self.createInfra)",fieldPath=".kubeCloudControllerCreds",message="is required without createInfra, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.nodePoolManagementCreds) != has(self.createInfra)",fieldPath=".nodePoolManagementCreds",message="is required without createInfra, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="has(self.ingressOperatorCloudCreds) != has(self.createInfra)",fieldPath=".ingressOperatorCloudCreds",message="is required without createInfra, and not allowed with it"
+// +kubebuilder:validation:XValidation:rule="!has(self.storageOperatorCloudCreds) || !has(self.createInfra)",fieldPath=".storageOperatorCloudCreds",message="is not allowed with createInfra"
+// +kubebuilder:validation:XValidation:rule="!has(self.imageRegistryOperatorCloudCreds) || !has(self.createInfra)",fieldPath=".imageRegistryOperatorCloudCreds",message="is not allowed with createInfra"
+// +kubebuilder:validation:XValidation:rule="has(self.createInfra) == has(oldSelf.createInfra)",fieldPath=".createInfra",message="cannot be added or removed"
+// +kubebuilder:validation:XValidation:rule="!has(self.createInfra) || self.zone.matches('^(dal|wdc|tor|mon|sao|lon|mad|syd|tok|osa|che|in-mum|eu-de|us-south|us-east)')",fieldPath=".zone",message="is not a PowerVS zone, such as dal10 or eu-de-1"
 type PowerVSPlatform struct {
+	// CreateInfra has Slipway build the workspace, the network, the VPC and the API keys. Only resourceGroup, zone and
+	// cisInstanceCRN go with it. Example: `{secretRef: {name: ibm-admin}}`.
+	// +optional
+	CreateInfra *CreateInfra `json:"createInfra,omitempty"`
+
 	// AccountID is the IBM Cloud account. Example: `0123456789abcdef0123456789abcdef`.
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^[0-9a-f]{32}$`
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change"
-	AccountID string `json:"accountID"`
+	// +optional
+	AccountID string `json:"accountID,omitempty"`
 
 	// ResourceGroup is the name of the resource group. Example: `Default`.
 	// +kubebuilder:validation:MinLength=1
@@ -32,7 +50,8 @@ type PowerVSPlatform struct {
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:Enum=dal;wdc;tor;mon;sao;lon;mad;syd;tok;osa;che;in-mum;eu-de;us-south;us-east
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change"
-	Region string `json:"region"`
+	// +optional
+	Region string `json:"region,omitempty"`
 
 	// Zone is the workspace's zone. Example: `dal10`.
 	// +kubebuilder:validation:MaxLength=16
@@ -44,28 +63,34 @@ type PowerVSPlatform struct {
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:Pattern=`^[-\w]+$`
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change"
-	ServiceInstanceID string `json:"serviceInstanceID"`
+	// +optional
+	ServiceInstanceID string `json:"serviceInstanceID,omitempty"`
 
 	// Subnet is the workers' network in that workspace. Example: `{name: workers}`.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot change"
-	Subnet PowerVSReference `json:"subnet"`
+	// +optional
+	Subnet PowerVSReference `json:"subnet,omitzero"`
 
 	// VPC is where the cloud controller puts the load balancers of Services.
 	// Example: `{name: power, region: us-south, subnet: power-1}`.
 	// +kubebuilder:validation:XValidation:rule="has(oldSelf.subnet) ? self == oldSelf : self.name == oldSelf.name && self.region == oldSelf.region",message="cannot change"
-	VPC PowerVSVPC `json:"vpc"`
+	// +optional
+	VPC PowerVSVPC `json:"vpc,omitzero"`
 
 	// KubeCloudControllerCreds names the Secret with the cloud controller's API key. The key is never copied into the
 	// cluster. Example: `{name: power-cloud-controller}`.
-	KubeCloudControllerCreds SecretReference `json:"kubeCloudControllerCreds"`
+	// +optional
+	KubeCloudControllerCreds SecretReference `json:"kubeCloudControllerCreds,omitzero"`
 
 	// NodePoolManagementCreds names the Secret with the API key for VMs and images. The key is never copied into the
 	// cluster. Example: `{name: power-node-pools}`.
-	NodePoolManagementCreds SecretReference `json:"nodePoolManagementCreds"`
+	// +optional
+	NodePoolManagementCreds SecretReference `json:"nodePoolManagementCreds,omitzero"`
 
 	// IngressOperatorCloudCreds names the Secret with the API key that is used for DNS, and for nothing else. The key
 	// is copied to `openshift-ingress-operator/cloud-credentials`. Example: `{name: power-ingress}`.
-	IngressOperatorCloudCreds SecretReference `json:"ingressOperatorCloudCreds"`
+	// +optional
+	IngressOperatorCloudCreds SecretReference `json:"ingressOperatorCloudCreds,omitzero"`
 
 	// StorageOperatorCloudCreds names the Secret with an API key that is copied to
 	// `openshift-cluster-csi-drivers/ibm-powervs-cloud-credentials`. Example: `{name: power-storage}`.
@@ -76,6 +101,35 @@ type PowerVSPlatform struct {
 	// `openshift-image-registry/installer-cloud-credentials`. Example: `{name: power-registry}`.
 	// +optional
 	ImageRegistryOperatorCloudCreds SecretReference `json:"imageRegistryOperatorCloudCreds,omitzero"`
+}
+
+// CreateInfra says how a cluster's infrastructure is built.
+type CreateInfra struct {
+	// SecretRef names the Secret with the API key that creates and deletes everything. The key is never copied into the
+	// cluster. Example: `{name: ibm-admin}`.
+	SecretRef SecretReference `json:"secretRef"`
+
+	// KeyRotation is any text. Whenever it changes, Slipway replaces all the API keys that it has created.
+	// Example: `2027-q1`.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	KeyRotation string `json:"keyRotation,omitempty"`
+
+	// SkipKeys names the operators that get no service ID. Example: `[image-registry]`.
+	// +listType=set
+	// +kubebuilder:validation:items:Enum=storage;image-registry
+	// +optional
+	SkipKeys []string `json:"skipKeys,omitempty"`
+}
+
+// InfrastructureStatus reports what createInfra has built.
+type InfrastructureStatus struct {
+	// AccountID is the account of the creating key.
+	AccountID string `json:"accountID"`
+	// ServiceInstanceID is the GUID of the workspace.
+	ServiceInstanceID string `json:"serviceInstanceID"`
+	// NetworkID is the ID of the workers' network.
+	NetworkID string `json:"networkID"`
 }
 
 // SecretReference names a Secret in the same namespace, with the key `ibmcloud_api_key` or `ibm-credentials.env`.

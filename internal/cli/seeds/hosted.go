@@ -43,9 +43,12 @@ func hostedSeeds(hosted *hostedv1.HostedCluster, objects []*unstructured.Unstruc
 			inWorkspace = append(inWorkspace, byReference("image", image, "")...)
 		}
 	}
+	group := prerequisites{{Kind: "resource_group", Name: platform.ResourceGroup}}
+	if platform.CreateInfra != nil {
+		return slices.Concat(seeds, group, dnsSeeds(hosted))
+	}
 	workspace := byID("workspace", platform.ServiceInstanceID, platform.Zone, inWorkspace...)
 	forLoadBalancers := prerequisites{
-		{Kind: "resource_group", Name: platform.ResourceGroup},
 		{
 			Kind:     "vpc",
 			Name:     platform.VPC.Name,
@@ -54,7 +57,7 @@ func hostedSeeds(hosted *hostedv1.HostedCluster, objects []*unstructured.Unstruc
 			Children: byReference("subnet", powervsv1.Reference{Name: platform.VPC.Subnet}, ""),
 		},
 	}
-	return slices.Concat(seeds, workspace, forLoadBalancers, dnsSeeds(hosted))
+	return slices.Concat(seeds, workspace, group, forLoadBalancers, dnsSeeds(hosted))
 }
 
 // dnsSeeds returns the CIS instance with the cluster's DNS zone. It makes up the IDs that the cluster does not give.
@@ -63,7 +66,7 @@ func dnsSeeds(hosted *hostedv1.HostedCluster) prerequisites {
 	platform := hosted.Spec.Platform.PowerVS
 	dns := hosted.Spec.DNS
 
-	crn := cmp.Or(platform.CISInstanceCRN, fmt.Sprintf(crnFormat, platform.AccountID))
+	crn := cmp.Or(platform.CISInstanceCRN, fmt.Sprintf(crnFormat, cmp.Or(platform.AccountID, ibm.DefaultAccount)))
 	madeUpZoneID := fmt.Sprintf("%.16x", sha256.Sum256([]byte(crn+dns.BaseDomain)))
 	zone := ibm.Prerequisite{Kind: "dns_zone", Name: dns.BaseDomain, ID: cmp.Or(dns.PublicZoneID, madeUpZoneID)}
 	return byID("cis_instance", crn, "global", zone)

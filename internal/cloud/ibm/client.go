@@ -9,6 +9,8 @@ import (
 
 	"github.com/IBM/go-sdk-core/v5/core"
 	"github.com/IBM/platform-services-go-sdk/globaltaggingv1"
+	"github.com/IBM/platform-services-go-sdk/iamidentityv1"
+	"github.com/IBM/platform-services-go-sdk/iampolicymanagementv1"
 	"github.com/IBM/platform-services-go-sdk/resourcecontrollerv2"
 	"github.com/IBM/platform-services-go-sdk/resourcemanagerv2"
 	"github.com/IBM/vpc-go-sdk/vpcv1"
@@ -39,6 +41,8 @@ type Client struct {
 	manager    *resourcemanagerv2.ResourceManagerV2
 	tagging    *globaltaggingv1.GlobalTaggingV1
 	vpc        *vpcv1.VpcV1
+	identity   *iamidentityv1.IamIdentityV1
+	policies   *iampolicymanagementv1.IamPolicyManagementV1
 }
 
 // NewClient sends nothing yet. All the client's requests, including those for tokens, go through network.
@@ -72,7 +76,7 @@ func (c *Client) initSDKs() error {
 	// The transport logs in, so that all the SDKs share a token.
 	noAuth := &core.NoAuthAuthenticator{}
 
-	var controllerErr, managerErr, taggingErr, vpcErr error
+	var controllerErr, managerErr, taggingErr, vpcErr, identityErr, policiesErr error
 	c.controller, controllerErr = resourcecontrollerv2.NewResourceControllerV2(
 		&resourcecontrollerv2.ResourceControllerV2Options{URL: c.endpoints.Controller, Authenticator: noAuth})
 	c.manager, managerErr = resourcemanagerv2.NewResourceManagerV2(
@@ -80,11 +84,18 @@ func (c *Client) initSDKs() error {
 	c.tagging, taggingErr = globaltaggingv1.NewGlobalTaggingV1(
 		&globaltaggingv1.GlobalTaggingV1Options{URL: c.endpoints.Tagging, Authenticator: noAuth})
 	c.vpc, vpcErr = vpcv1.NewVpcV1(&vpcv1.VpcV1Options{Authenticator: noAuth})
-	if err := errors.Join(controllerErr, managerErr, taggingErr, vpcErr); err != nil {
+	c.identity, identityErr = iamidentityv1.NewIamIdentityV1(
+		&iamidentityv1.IamIdentityV1Options{URL: c.endpoints.IAM, Authenticator: noAuth})
+	c.policies, policiesErr = iampolicymanagementv1.NewIamPolicyManagementV1(
+		&iampolicymanagementv1.IamPolicyManagementV1Options{URL: c.endpoints.IAM, Authenticator: noAuth})
+	if err := errors.Join(controllerErr, managerErr, taggingErr, vpcErr, identityErr, policiesErr); err != nil {
 		return err
 	}
 
-	services := []*core.BaseService{c.controller.Service, c.manager.Service, c.tagging.Service, c.vpc.Service}
+	services := []*core.BaseService{
+		c.controller.Service, c.manager.Service, c.tagging.Service, c.vpc.Service,
+		c.identity.Service, c.policies.Service,
+	}
 	for _, service := range services {
 		service.SetHTTPClient(c.http)
 	}

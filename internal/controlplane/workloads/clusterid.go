@@ -3,11 +3,12 @@ package workloads
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/slipway-fleet/slipway/internal/controlplane"
 
 	"gopkg.in/ini.v1"
 	corev1 "k8s.io/api/core/v1"
@@ -27,8 +28,8 @@ func withClusterID(provider, currentConfig string, owner objectmeta.Owner) strin
 	if clusterIDLine.MatchString(provider) {
 		return provider
 	}
-	digest := sha256.Sum256([]byte(owner.HubID + "/" + owner.Namespace + "/" + owner.Name))
-	line := cmp.Or(clusterIDLine.FindString(currentConfig), fmt.Sprintf(`clusterID = "sw%.10x"`, digest))
+	line := cmp.Or(clusterIDLine.FindString(currentConfig),
+		fmt.Sprintf("clusterID = %q", controlplane.CloudClusterID(owner)))
 	return provider + "\n" + line
 }
 

@@ -1,6 +1,7 @@
 package status
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -34,6 +35,9 @@ func (o hubObjects) powerVSParts() []part {
 
 	var parts []part
 	for _, infra := range sortedByKey(o.powerVS.clusters) {
+		if owner := metav1.GetControllerOf(infra); owner != nil && owner.Kind == manifest.KindHostedCluster {
+			continue // That reports its state.
+		}
 		cluster := o.clusterOf(manifest.KindPowerVSCluster, infra)
 		secret := manifest.Ref{Kind: manifest.KindSecret, Namespace: infra.Namespace, Name: lookup.SecretOf(infra)}
 		apiKeySecrets[key{Namespace: infra.Namespace, Name: cluster}] = []manifest.Ref{secret}

@@ -15,6 +15,8 @@ type call struct {
 	*http.Request
 	service string
 	body    []byte
+	// iamID is that of the caller, if it is a service ID.
+	iamID string
 }
 
 type handler func(*call) reply
@@ -51,7 +53,8 @@ func (s *Service) dispatch(c *call, handle handler) reply {
 	var result reply
 	err = s.withAccount(caller.Account.BSS, func(a *account) {
 		c.account = a
-		if a.forbids(caller.Subject, c.service) {
+		c.iamID = caller.IAMID
+		if a.forbids(caller.Subject, c.service) || !c.isAllowed() {
 			result = c.fail(http.StatusForbidden, "not_authorized", "the caller is not authorized to use %s", c.service)
 			return
 		}

@@ -19,6 +19,8 @@ const (
 // claims are those of a token. The subject is the Fingerprint of the API key.
 type claims struct {
 	jwt.RegisteredClaims
+	// IAMID is set only for a service ID.
+	IAMID   string `json:"iam_id,omitempty"`
 	Account struct {
 		BSS string `json:"bss"`
 	} `json:"account"`
@@ -59,6 +61,15 @@ func (s *Service) issueToken(c *call) reply {
 	var forbidden bool
 	storeErr := s.withAccount(caller.Account.BSS, func(a *account) {
 		forbidden = a.forbids(caller.Subject, serviceIAM)
+		if !strings.Contains(key, serviceKeyMark) {
+			return
+		}
+		issued := a.first(func(r *resource) bool { return r.Kind == kindAPIKey && r.Address == caller.Subject })
+		if issued == nil || issued.isPending() {
+			forbidden = true
+			return
+		}
+		caller.IAMID = iamIDPrefix + issued.Parent
 	})
 	token, signErr := jwt.NewWithClaims(jwt.SigningMethodHS256, caller).SignedString([]byte(s.state.Key))
 	switch {

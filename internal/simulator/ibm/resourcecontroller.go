@@ -55,7 +55,7 @@ func describeResourceGroup(c *call, group *resource) map[string]string {
 }
 
 func listResourceGroups(c *call) reply {
-	return listReply(c, "resources", c.children(kindResourceGroup, ""), describeResourceGroup)
+	return listReply(c, "resources", c.visible(c.children(kindResourceGroup, "")), describeResourceGroup)
 }
 
 // listInstances leaves out the instances that are neither active nor provisioning, unless the query names their state.
@@ -67,7 +67,7 @@ func listInstances(c *call) reply {
 	instances := slices.DeleteFunc(c.children(instanceKinds[c.query("resource_id")], ""), func(r *resource) bool {
 		return !slices.Contains(states, r.State)
 	})
-	items, next := paginate(c, describeListed(c, instances, describeInstance))
+	items, next := paginate(c, describeListed(c, c.visible(instances), describeInstance))
 	page := struct {
 		Rows      int                `json:"rows_count"`
 		Next      *string            `json:"next_url"`

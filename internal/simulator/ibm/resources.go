@@ -8,6 +8,8 @@ import (
 // The services, as the log of calls names them.
 const (
 	serviceIAM        = "iam"
+	serviceIdentity   = "iam-identity"
+	servicePolicy     = "iam-policy"
 	serviceController = "resource-controller"
 	serviceTagging    = "tagging"
 	servicePower      = "powervs"
@@ -43,6 +45,9 @@ const (
 	kindCIS          = "cis_instance"
 	kindZone         = "dns_zone"
 	kindRecord       = "dns_record"
+	kindServiceID    = "service_id"
+	kindAPIKey       = "api_key"
+	kindPolicy       = "policy"
 )
 
 // kindInfo is the service of a kind, and that service's names for its states.
@@ -71,6 +76,9 @@ var kinds = map[string]kindInfo{
 	kindCIS:           {service: serviceController, ready: "active"},
 	kindZone:          {service: serviceCIS, ready: "active"},
 	kindRecord:        {service: serviceCIS},
+	kindServiceID:     {service: serviceIdentity},
+	kindAPIKey:        {service: serviceIdentity, pending: "pending", ready: "active"},
+	kindPolicy:        {service: servicePolicy},
 }
 
 // stateRemoved is the state that a deletion leads to.
@@ -105,7 +113,8 @@ type resource struct {
 	// Bootable is true of a volume that a VM can boot from.
 	Bootable bool `json:"bootable,omitempty"`
 	// Address is the IP address of a VM or a member, the CIDR of a subnet or a prefix, the content of a DNS record,
-	// the id of a DHCP server's network or of a boot volume's VM, or the CRN that a connection leads to.
+	// the id of a DHCP server's network or of a boot volume's VM, the CRN that a connection leads to, the
+	// description of a service ID, the fingerprint of an API key, or the subject of a policy.
 	Address string `json:"address,omitempty"`
 	// Cluster is the API server URL of the hosted cluster that a VM joins, or whose Service a load balancer is for.
 	Cluster string `json:"guest,omitempty"`

@@ -143,6 +143,9 @@ func (s *Service) SetState(id, kind, name, state string) error {
 // servicePrefixes gives the service of a request by its path. The first match counts.
 var servicePrefixes = []struct{ prefix, service string }{
 	{"/identity/", serviceIAM},
+	{"/v1/serviceids/", serviceIdentity},
+	{"/v1/apikeys", serviceIdentity},
+	{"/v1/policies", servicePolicy},
 	{"/v2/resource_", serviceController},
 	{"/v3/tags", serviceTagging},
 	{"/pcloud/", servicePower},
@@ -174,6 +177,8 @@ func (s *Service) Classify(request *http.Request) (service, account, key string)
 func (s *Service) Handlers() map[string]http.Handler {
 	return map[string]http.Handler{
 		serviceIAM:        http.HandlerFunc(s.serveToken),
+		serviceIdentity:   s.serve(serviceIdentity, identityRoutes),
+		servicePolicy:     s.serve(servicePolicy, policyRoutes),
 		serviceController: s.serve(serviceController, controllerRoutes),
 		serviceTagging:    s.serve(serviceTagging, taggingRoutes),
 		servicePower:      s.serve(servicePower, powerRoutes, dhcpRoutes, imageRoutes, vmRoutes),

@@ -9,6 +9,8 @@ import (
 
 	power "github.com/IBM-Cloud/power-go-client/power/models"
 	"github.com/IBM/platform-services-go-sdk/globaltaggingv1"
+	"github.com/IBM/platform-services-go-sdk/iamidentityv1"
+	iam "github.com/IBM/platform-services-go-sdk/iampolicymanagementv1"
 	"github.com/IBM/platform-services-go-sdk/resourcecontrollerv2"
 	"github.com/IBM/platform-services-go-sdk/resourcemanagerv2"
 	"github.com/IBM/vpc-go-sdk/vpcv1"
@@ -55,6 +57,8 @@ const (
 var (
 	instance = generated[*resourcecontrollerv2.ResourceInstance](resourcecontrollerv2.UnmarshalResourceInstance)
 	tagged   = generated[*globaltaggingv1.TagResults](globaltaggingv1.UnmarshalTagResults)
+	identity = generated[*iamidentityv1.ServiceID](iamidentityv1.UnmarshalServiceID)
+	apiKey   = generated[*iamidentityv1.APIKey](iamidentityv1.UnmarshalAPIKey)
 	vpc      = generated[*vpcv1.VPC](vpcv1.UnmarshalVPC)
 	subnet   = generated[*vpcv1.Subnet](vpcv1.UnmarshalSubnet)
 	group    = generated[*vpcv1.SecurityGroup](vpcv1.UnmarshalSecurityGroup)
@@ -92,6 +96,16 @@ var ibmRoutes = map[string]ibmRoute{
 	},
 	"POST /v2/resource_instances":     {reply: instance},
 	"GET /v2/resource_instances/{id}": {reply: instance},
+
+	"GET /v1/serviceids/":     {reply: generated[*iamidentityv1.ServiceIDList](iamidentityv1.UnmarshalServiceIDList)},
+	"POST /v1/serviceids/":    {reply: identity},
+	"PUT /v1/serviceids/{id}": {reply: identity},
+	"GET /v1/serviceids/{id}": {reply: identity},
+	"GET /v1/apikeys":         {reply: generated[*iamidentityv1.APIKeyList](iamidentityv1.UnmarshalAPIKeyList)},
+	"POST /v1/apikeys":        {reply: apiKey},
+	"GET /v1/apikeys/{id}":    {reply: apiKey},
+	"GET /v1/policies":        {reply: generated[*iam.PolicyCollection](iam.UnmarshalPolicyCollection)},
+	"POST /v1/policies":       {reply: generated[*iam.Policy](iam.UnmarshalPolicy)},
 
 	"GET /v3/tags":         {reply: generated[*globaltaggingv1.TagList](globaltaggingv1.UnmarshalTagList)},
 	"POST /v3/tags/attach": {reply: tagged},

@@ -2,7 +2,7 @@
 // their APIs. A client and a simulator that share a wrong belief pass every other test.
 //
 // Red Hat's SDK carries OpenAPI documents. IBM's carry Go types, and for PowerVS their validation. No Go module here
-// describes IBM's IAM, Transit Gateway or Internet Services, nor AWS's wire formats.
+// describes IBM's token service, Transit Gateway or Internet Services, nor AWS's wire formats.
 package models
 
 import (
@@ -57,7 +57,7 @@ func matchesTemplate(path, template string) bool {
 		return false
 	}
 	for i := range parts {
-		if parts[i] != wanted[i] && !strings.HasPrefix(wanted[i], "{") {
+		if parts[i] != wanted[i] && (!strings.HasPrefix(wanted[i], "{") || parts[i] == "") {
 			return false
 		}
 	}

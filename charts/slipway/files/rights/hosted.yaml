@@ -120,6 +120,13 @@ rules:
   - infrastructure.cluster.x-k8s.io
   resources:
   - ibmpowervsclusters
+  verbs:
+  - create
+  - delete
+  - update
+- apiGroups:
+  - infrastructure.cluster.x-k8s.io
+  resources:
   - ibmpowervsimages
   - ibmpowervsmachinetemplates
   verbs:

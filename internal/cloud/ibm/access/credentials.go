@@ -39,6 +39,13 @@ func (k *APIKeys) View(ctx context.Context, secret client.ObjectKey, freshness c
 	if err != nil {
 		return nil, err
 	}
+	return k.LogIn(ctx, credentials, freshness)
+}
+
+// LogIn is View for credentials that have been read.
+func (k *APIKeys) LogIn(
+	ctx context.Context, credentials ibm.Credentials, freshness cloud.Freshness,
+) (*ibm.View, error) {
 	ibmClient, err := k.clients.For(credentials, func() (*ibm.Client, error) {
 		return ibm.NewClient(credentials, k.Network)
 	})

@@ -259,7 +259,7 @@ spec:
                 properties:
                   powervs:
                     description: PowerVS names the IBM Cloud resources that the cluster
-                      uses. All of them must already exist.
+                      uses, or has Slipway build them.
                     properties:
                       accountID:
                         description: 'AccountID is the IBM Cloud account. Example:
@@ -279,6 +279,44 @@ spec:
                         x-kubernetes-validations:
                         - message: 'must be of the form crn:v1:bluemix:public:internet-svcs:global:a/<account>:<GUID>::'
                           rule: self.matches('^crn:v1:bluemix:public:internet-svcs:global:a/[0-9a-f]{32}:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}::$')
+                      createInfra:
+                        description: |-
+                          CreateInfra has Slipway build the workspace, the network, the VPC and the API keys. Only resourceGroup, zone and
+                          cisInstanceCRN go with it. Example: `{secretRef: {name: ibm-admin}}`.
+                        properties:
+                          keyRotation:
+                            description: |-
+                              KeyRotation is any text. Whenever it changes, Slipway replaces all the API keys that it has created.
+                              Example: `2027-q1`.
+                            maxLength: 64
+                            type: string
+                          secretRef:
+                            description: |-
+                              SecretRef names the Secret with the API key that creates and deletes everything. The key is never copied into the
+                              cluster. Example: `{name: ibm-admin}`.
+                            properties:
+                              name:
+                                description: 'Name is the Secret''s name. Example:
+                                  `power-ingress`.'
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          skipKeys:
+                            description: 'SkipKeys names the operators that get no
+                              service ID. Example: `[image-registry]`.'
+                            items:
+                              enum:
+                              - storage
+                              - image-registry
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: set
+                        required:
+                        - secretRef
+                        type: object
                       imageRegistryOperatorCloudCreds:
                         description: |-
                           ImageRegistryOperatorCloudCreds names the Secret with an API key that is copied to
@@ -471,25 +509,18 @@ spec:
                         - message: cannot change
                           rule: self == oldSelf
                     required:
-                    - accountID
-                    - ingressOperatorCloudCreds
-                    - kubeCloudControllerCreds
-                    - nodePoolManagementCreds
-                    - region
                     - resourceGroup
-                    - serviceInstanceID
-                    - subnet
-                    - vpc
                     - zone
                     type: object
                     x-kubernetes-validations:
                     - fieldPath: .zone
                       message: is not in the region
-                      rule: self.zone.startsWith(self.region) && self.zone.substring(size(self.region)).matches('^-?[0-9]*$')
+                      rule: '!has(self.region) || self.zone.startsWith(self.region)
+                        && self.zone.substring(size(self.region)).matches(''^-?[0-9]*$'')'
                     - fieldPath: .cisInstanceCRN
                       message: does not belong to accountID
-                      rule: '!has(self.cisInstanceCRN) || self.cisInstanceCRN.contains('':a/''
-                        + self.accountID + '':'')'
+                      rule: '!has(self.cisInstanceCRN) || !has(self.accountID) ||
+                        self.cisInstanceCRN.contains('':a/'' + self.accountID + '':'')'
                     - fieldPath: .cisInstanceCRN
                       message: cannot change
                       rule: 'has(self.cisInstanceCRN) ? has(oldSelf.cisInstanceCRN)
@@ -497,8 +528,54 @@ spec:
                     - fieldPath: .ingressOperatorCloudCreds
                       message: must be a Secret of its own, since the cluster's administrators
                         can read it
-                      rule: self.ingressOperatorCloudCreds.name != self.kubeCloudControllerCreds.name
-                        && self.ingressOperatorCloudCreds.name != self.nodePoolManagementCreds.name
+                      rule: '!has(self.ingressOperatorCloudCreds) || !has(self.kubeCloudControllerCreds)
+                        || !has(self.nodePoolManagementCreds) || self.ingressOperatorCloudCreds.name
+                        != self.kubeCloudControllerCreds.name && self.ingressOperatorCloudCreds.name
+                        != self.nodePoolManagementCreds.name'
+                    - fieldPath: .accountID
+                      message: is required without createInfra, and not allowed with
+                        it
+                      rule: has(self.accountID) != has(self.createInfra)
+                    - fieldPath: .region
+                      message: is required without createInfra, and not allowed with
+                        it
+                      rule: has(self.region) != has(self.createInfra)
+                    - fieldPath: .serviceInstanceID
+                      message: is required without createInfra, and not allowed with
+                        it
+                      rule: has(self.serviceInstanceID) != has(self.createInfra)
+                    - fieldPath: .subnet
+                      message: is required without createInfra, and not allowed with
+                        it
+                      rule: has(self.subnet) != has(self.createInfra)
+                    - fieldPath: .vpc
+                      message: is required without createInfra, and not allowed with
+                        it
+                      rule: has(self.vpc) != has(self.createInfra)
+                    - fieldPath: .kubeCloudControllerCreds
+                      message: is required without createInfra, and not allowed with
+                        it
+                      rule: has(self.kubeCloudControllerCreds) != has(self.createInfra)
+                    - fieldPath: .nodePoolManagementCreds
+                      message: is required without createInfra, and not allowed with
+                        it
+                      rule: has(self.nodePoolManagementCreds) != has(self.createInfra)
+                    - fieldPath: .ingressOperatorCloudCreds
+                      message: is required without createInfra, and not allowed with
+                        it
+                      rule: has(self.ingressOperatorCloudCreds) != has(self.createInfra)
+                    - fieldPath: .storageOperatorCloudCreds
+                      message: is not allowed with createInfra
+                      rule: '!has(self.storageOperatorCloudCreds) || !has(self.createInfra)'
+                    - fieldPath: .imageRegistryOperatorCloudCreds
+                      message: is not allowed with createInfra
+                      rule: '!has(self.imageRegistryOperatorCloudCreds) || !has(self.createInfra)'
+                    - fieldPath: .createInfra
+                      message: cannot be added or removed
+                      rule: has(self.createInfra) == has(oldSelf.createInfra)
+                    - fieldPath: .zone
+                      message: is not a PowerVS zone, such as dal10 or eu-de-1
+                      rule: '!has(self.createInfra) || self.zone.matches(''^(dal|wdc|tor|mon|sao|lon|mad|syd|tok|osa|che|in-mum|eu-de|us-south|us-east)'')'
                   type:
                     description: Type is None for a control plane with no machines,
                       or PowerVS for a cluster whose NodePools are VMs.
@@ -641,6 +718,24 @@ spec:
                   zoneID:
                     description: ZoneID is the zone's ID.
                     type: string
+                type: object
+              infrastructure:
+                description: Infrastructure reports what createInfra has built, once
+                  that is complete.
+                properties:
+                  accountID:
+                    description: AccountID is the account of the creating key.
+                    type: string
+                  networkID:
+                    description: NetworkID is the ID of the workers' network.
+                    type: string
+                  serviceInstanceID:
+                    description: ServiceInstanceID is the GUID of the workspace.
+                    type: string
+                required:
+                - accountID
+                - networkID
+                - serviceInstanceID
                 type: object
               lastHandledRequest:
                 description: LastHandledRequest is the last value of the annotation

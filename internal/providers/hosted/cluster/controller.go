@@ -3,9 +3,12 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
+
+	"github.com/slipway-fleet/slipway/internal/providers/hosted/infra"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/events"
@@ -45,6 +48,7 @@ type reconciler struct {
 	live    client.Reader
 	events  events.EventRecorder
 	ingress *ingress.Reconciler
+	infra   *infra.Reconciler
 }
 
 // Setup adds the controller to mgr.
@@ -55,6 +59,9 @@ func Setup(mgr ctrl.Manager, options Options) (lifecycle.Checker, error) {
 		live:    mgr.GetAPIReader(),
 		events:  mgr.GetEventRecorder("slipway"),
 		ingress: &ingress.Reconciler{HubID: options.HubID, Hub: mgr.GetClient(), APIKeys: options.APIKeys},
+		infra: &infra.Reconciler{
+			HubID: options.HubID, Hub: mgr.GetClient(), Live: mgr.GetAPIReader(), APIKeys: options.APIKeys,
+		},
 	}
 	loop := &lifecycle.Loop[*hostedv1.HostedCluster]{
 		Object:   &hostedv1.HostedCluster{},
@@ -77,6 +84,7 @@ func Setup(mgr ctrl.Manager, options Options) (lifecycle.Checker, error) {
 		Watches(&hostedv1.HostedControlPlane{}, enqueueSameName).
 		Watches(&clusterv1.Cluster{}, enqueueSameName).
 		Watches(&powervsv1.IBMPowerVSCluster{}, enqueueSameName).
+		Owns(&powervsv1.IBMPowerVSCluster{}).
 		Watches(&hostedv1.NodePool{}, enqueueCluster).
 		Watches(&powervsv1.IBMPowerVSImage{}, enqueueCluster).
 		Watches(&powervsv1.IBMPowerVSMachine{}, enqueueCluster, onlyTerminating).
@@ -112,6 +120,26 @@ func (r *reconciler) readersOf(ctx context.Context, secret client.Object) []ctrl
 }
 
 func (r *reconciler) sync(ctx context.Context, hosted *hostedv1.HostedCluster) (lifecycle.Outcome, error) {
+	if !rules.CreatesInfra(hosted) {
+		return r.syncCluster(ctx, hosted)
+	}
+
+	// Once the infrastructure has been built, a problem with it does not hold up the rest.
+	infraErr := r.infra.Sync(ctx, hosted)
+	if hosted.Status.Infrastructure == (hostedv1.InfrastructureStatus{}) {
+		return lifecycle.Outcome{}, infraErr
+	}
+	outcome, err := r.syncCluster(ctx, hosted)
+	if err := lifecycle.WorstError(infraErr, err); err != nil {
+		return outcome, err
+	}
+
+	recheck, err := r.infra.DeleteOldKeys(ctx, hosted)
+	outcome.After = min(recheck, cmp.Or(outcome.After, recheck))
+	return outcome, err
+}
+
+func (r *reconciler) syncCluster(ctx context.Context, hosted *hostedv1.HostedCluster) (lifecycle.Outcome, error) {
 	parts, pools, err := readParts(ctx, r.hub, hosted)
 	if err != nil {
 		return lifecycle.Outcome{}, err
@@ -138,7 +166,7 @@ func (r *reconciler) sync(ctx context.Context, hosted *hostedv1.HostedCluster) (
 	}
 	recheck, ingressErr := r.syncIngress(ctx, hosted, parts.ControlPlane)
 	outcome.After = recheck
-	return outcome, lifecycle.WorstError(statusErr, ingressErr, rules.CheckVPC(hosted.Spec.Platform.PowerVS.VPC))
+	return outcome, lifecycle.WorstError(statusErr, ingressErr, rules.CheckVPC(rules.Platform(hosted).VPC))
 }
 
 // syncIngress returns when to check the DNS zone again.

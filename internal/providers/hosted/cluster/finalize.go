@@ -16,7 +16,8 @@ import (
 )
 
 // finalize deletes in an order in which each step still has what it needs: load balancers, DNS records, the parts
-// with the machines, NodePools, and images. In-use finalizers keep the Secrets with the API keys until the end.
+// with the machines, NodePools, images, and what createInfra has built. In-use finalizers keep the Secrets with the API
+// keys until the end.
 func (r *reconciler) finalize(ctx context.Context, hosted *hostedv1.HostedCluster) error {
 	parts, pools, err := readParts(ctx, r.live, hosted)
 	if err != nil {
@@ -43,9 +44,17 @@ func (r *reconciler) finalize(ctx context.Context, hosted *hostedv1.HostedCluste
 	if err := r.deleteImages(ctx, hosted); err != nil {
 		return err
 	}
+	if rules.CreatesInfra(hosted) {
+		if err := r.infra.RemoveNetwork(ctx, hosted); err != nil {
+			return err
+		}
+	}
 
 	if dnsErr != nil {
 		return fmt.Errorf("only its DNS record is left, which --orphan would leave: %w", dnsErr)
+	}
+	if rules.CreatesInfra(hosted) {
+		return r.infra.RemoveServiceIDs(ctx, hosted)
 	}
 	return nil
 }
@@ -131,6 +140,9 @@ func (r *reconciler) orphanParts(ctx context.Context, hosted *hostedv1.HostedClu
 		if err := lifecycle.RemoveOwnerReference(ctx, r.hub, part.Object, hosted); err != nil {
 			return err
 		}
+	}
+	if rules.CreatesInfra(hosted) {
+		return r.infra.Orphan(ctx, hosted)
 	}
 	return nil
 }

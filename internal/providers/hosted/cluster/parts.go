@@ -121,7 +121,7 @@ func (r *reconciler) mutateInfrastructure(hosted *hostedv1.HostedCluster, parts 
 	infra.Labels = lifecycle.Merge(infra.Labels, r.ownerLabels(hosted), clusterNameLabel(hosted))
 	metav1.SetMetaDataAnnotation(&infra.ObjectMeta, clusterv1.ManagedByAnnotation, "slipway.dev/hostedcluster")
 
-	platform := hosted.Spec.Platform.PowerVS
+	platform := rules.Platform(hosted)
 	endpoint := parts.ControlPlane.Spec.ControlPlaneEndpoint
 	infra.Spec = powervsv1.IBMPowerVSClusterSpec{
 		CredentialsSecretRef: &powervsv1.SecretReference{Name: platform.NodePoolManagementCreds.Name},
@@ -169,7 +169,7 @@ func (r *reconciler) mutateCluster(hosted *hostedv1.HostedCluster, parts rules.P
 // cloudController returns the settings of IBM's cloud controller, or nil on the platform None.
 // The runtime adds the clusterID. The CRD allows no line break or quote in any of the values.
 func cloudController(hosted *hostedv1.HostedCluster) *hostedv1.CloudController {
-	platform := hosted.Spec.Platform.PowerVS
+	platform := rules.Platform(hosted)
 	if platform == nil {
 		return nil
 	}

@@ -7,6 +7,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -109,7 +111,7 @@ func (r *Reconciler) newSync(hosted *hostedv1.HostedCluster) (*ingressSync, erro
 	return &ingressSync{
 		Reconciler: r,
 		hosted:     hosted,
-		platform:   hosted.Spec.Platform.PowerVS,
+		platform:   rules.Platform(hosted),
 		record:     stored,
 		freshness:  cloud.FreshnessOf(hosted, hosted.Status.Status),
 	}, nil

@@ -1,7 +1,10 @@
 package ingress
 
 import (
+	"cmp"
 	"context"
+
+	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
 
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -11,18 +14,19 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/inuse"
 )
 
-// inUseFinalizer keeps the Secrets with the API keys that a cluster's deletion needs, until the cluster is gone.
-const inUseFinalizer = "slipway.dev/in-use-by-hosted"
+// InUseFinalizer keeps the Secrets with the API keys that a cluster's deletion needs, until the cluster is gone.
+const InUseFinalizer = "slipway.dev/in-use-by-hosted"
 
 // Secrets returns all the Secrets that a HostedCluster names.
 func Secrets(hosted *hostedv1.HostedCluster) []client.ObjectKey {
-	platform := hosted.Spec.Platform.PowerVS
+	platform := rules.Platform(hosted)
 	if platform == nil {
 		return nil
 	}
 
 	var secrets []client.ObjectKey
 	for _, reference := range []hostedv1.SecretReference{
+		creatingKey(platform),
 		platform.KubeCloudControllerCreds,
 		platform.NodePoolManagementCreds,
 		platform.IngressOperatorCloudCreds,
@@ -36,11 +40,16 @@ func Secrets(hosted *hostedv1.HostedCluster) []client.ObjectKey {
 	return secrets
 }
 
+// creatingKey has no name unless the cluster has createInfra.
+func creatingKey(platform *hostedv1.PowerVSPlatform) hostedv1.SecretReference {
+	return cmp.Or(platform.CreateInfra, &hostedv1.CreateInfra{}).SecretRef
+}
+
 // SetupInUseFinalizer adds the controller that adds and removes the in-use finalizer on those Secrets.
 func SetupInUseFinalizer(mgr ctrl.Manager) error {
 	return inuse.Controller[*hostedv1.HostedCluster]{
 		Name:      "hostedcredentialshold",
-		Finalizer: inUseFinalizer,
+		Finalizer: InUseFinalizer,
 		Objects:   []*hostedv1.HostedCluster{{}},
 		Secrets:   Secrets,
 		User: func(ctx context.Context, from client.Reader, secret *corev1.Secret) (string, error) {
@@ -63,12 +72,12 @@ func UserOf(ctx context.Context, hub client.Reader, secret client.ObjectKey) (st
 	return "", nil
 }
 
-// deletionNeeds is true of the API key that deletes the load balancers, and of the one that deletes the DNS records.
+// deletionNeeds is true of the API keys that delete the load balancers, the DNS records and the service IDs.
 func deletionNeeds(hosted *hostedv1.HostedCluster, secretName string) bool {
-	platform := hosted.Spec.Platform.PowerVS
+	platform := rules.Platform(hosted)
 	if platform == nil {
 		return false
 	}
-	return secretName == platform.KubeCloudControllerCreds.Name ||
+	return secretName == platform.KubeCloudControllerCreds.Name || secretName == creatingKey(platform).Name ||
 		(secretName == platform.IngressOperatorCloudCreds.Name && mayBePublished(hosted))
 }

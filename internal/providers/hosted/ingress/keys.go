@@ -143,6 +143,9 @@ func (s *ingressSync) readKeyToCopy(ctx context.Context, reference hostedv1.Secr
 	}
 
 	hubOnly := []hostedv1.SecretReference{s.platform.KubeCloudControllerCreds, s.platform.NodePoolManagementCreds}
+	if s.platform.CreateInfra != nil {
+		hubOnly = append(hubOnly, s.platform.CreateInfra.SecretRef)
+	}
 	for _, other := range hubOnly {
 		otherValue, _ := s.readKey(ctx, other)
 		if otherValue == value {

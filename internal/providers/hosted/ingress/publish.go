@@ -133,7 +133,7 @@ func (s *ingressSync) recordIntent(ctx context.Context) error {
 		return nil
 	}
 	secret := s.secretName(s.platform.IngressOperatorCloudCreds)
-	if err := inuse.AddFinalizer(ctx, s.Hub, s.APIKeys.Live, secret, inUseFinalizer); err != nil {
+	if err := inuse.AddFinalizer(ctx, s.Hub, s.APIKeys.Live, secret, InUseFinalizer); err != nil {
 		return err
 	}
 	s.record.Published = true
@@ -141,7 +141,7 @@ func (s *ingressSync) recordIntent(ctx context.Context) error {
 		return err
 	}
 	// Add it again: the in-use controller may have removed the finalizer before the record showed that it is needed.
-	return inuse.AddFinalizer(ctx, s.Hub, s.APIKeys.Live, secret, inUseFinalizer)
+	return inuse.AddFinalizer(ctx, s.Hub, s.APIKeys.Live, secret, InUseFinalizer)
 }
 
 func (s *ingressSync) setPublishedStatus(wildcard ibm.Record) {

@@ -73,12 +73,13 @@ func instanceCRNs(ctx context.Context, cis *ibm.View, platform *hostedv1.PowerVS
 	}
 	instances, err := cis.CISInstances(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("listing the CIS instances with the ingress key: %w", err)
+		return nil, fmt.Errorf("listing the CIS instances: %w", err)
 	}
 
 	var crns []string
 	for _, instance := range instances {
-		if instance.Phase == ibm.Ready && strings.Contains(instance.CRN, ":a/"+platform.AccountID+":") {
+		inAccount := platform.CreateInfra != nil || strings.Contains(instance.CRN, ":a/"+platform.AccountID+":")
+		if instance.Phase == ibm.Ready && inAccount {
 			crns = append(crns, instance.CRN)
 		}
 	}

@@ -99,7 +99,8 @@ func (c *clusterReconcile) validate() error {
 		return lifecycle.Stalled("Invalid", "%s: %s", errs[0].Field, errs[0].Detail)
 	}
 	reference := c.cluster.Spec.InfrastructureRef
-	if reference.Kind != "IBMPowerVSCluster" || reference.Name != c.object.Name {
+	isNamed := reference.Kind == "IBMPowerVSCluster" && reference.Name == c.object.Name
+	if !isNamed && !lookup.IsForHostedCluster(c.object) {
 		return lifecycle.Waiting("NoCluster", "waiting for a Cluster that names it as its infrastructureRef")
 	}
 	return nil
@@ -127,6 +128,9 @@ func (c *clusterReconcile) ensureInfra(ctx context.Context) error {
 		return err
 	}
 	c.tracker.MarkInUse()
+	if lookup.IsForHostedCluster(c.object) {
+		return nil
+	}
 	return c.publishEndpoint(ctx)
 }
 

@@ -3,8 +3,10 @@ package cluster
 import (
 	"context"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -17,6 +19,10 @@ import (
 
 // finalize deletes what the record lists, whatever the spec says by now.
 func (r *reconciler) finalize(ctx context.Context, object *powervsv1.IBMPowerVSCluster) error {
+	if controllerutil.ContainsFinalizer(object, lookup.HostedClusterFinalizer) {
+		return lifecycle.Waiting("InUse", "waiting until HostedCluster %s has deleted its machines",
+			object.Annotations[lookup.HostedClusterAnnotation]).CheckAfter(2 * time.Second)
+	}
 	c, err := r.begin(ctx, object)
 	if err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/slipway-fleet/slipway/internal/providers/powervs/lookup"
+
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 )
@@ -23,7 +25,7 @@ type LoadBalancer struct {
 // LoadBalancers returns the cluster's load balancers. By default it has one.
 func LoadBalancers(cluster *powervsv1.IBMPowerVSCluster, apiPort int64) []LoadBalancer {
 	specs := cluster.Spec.LoadBalancers
-	if len(specs) == 0 {
+	if len(specs) == 0 && !lookup.IsForHostedCluster(cluster) {
 		specs = []powervsv1.LoadBalancer{{}}
 	}
 
@@ -82,22 +84,28 @@ func (l *LoadBalancer) hasPool(name powervsv1.VPCName) bool {
 // DefaultGroupRules returns the rules that the VPC's default security group needs: one for each listener of the load
 // balancers that have no security groups of their own.
 func DefaultGroupRules(cluster *powervsv1.IBMPowerVSCluster, apiPort int64) []ibm.Rule {
-	var inbound []ibm.Rule
+	var listeners []powervsv1.Listener
+	if lookup.IsForHostedCluster(cluster) {
+		// The cloud controller's load balancers are in that group.
+		listeners = []powervsv1.Listener{{Port: 80}, {Port: 443}}
+	}
 	for _, balancer := range LoadBalancers(cluster, apiPort) {
-		if len(balancer.Spec.SecurityGroups) > 0 {
-			continue
+		if len(balancer.Spec.SecurityGroups) == 0 {
+			listeners = append(listeners, balancer.Listeners...)
 		}
-		for _, listener := range balancer.Listeners {
-			protocol := "tcp"
-			if listener.Protocol == "udp" {
-				protocol = "udp"
-			}
-			rule := ibm.NewRule("inbound", protocol)
-			rule.MinPort = listener.Port
-			rule.MaxPort = listener.Port
-			rule.CIDR = AnyAddress
-			inbound = append(inbound, rule)
+	}
+
+	var inbound []ibm.Rule
+	for _, listener := range listeners {
+		protocol := "tcp"
+		if listener.Protocol == "udp" {
+			protocol = "udp"
 		}
+		rule := ibm.NewRule("inbound", protocol)
+		rule.MinPort = listener.Port
+		rule.MaxPort = listener.Port
+		rule.CIDR = AnyAddress
+		inbound = append(inbound, rule)
 	}
 	return inbound
 }

@@ -9,6 +9,19 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
+const (
+	// HostedClusterAnnotation marks an IBMPowerVSCluster that only builds the network of the HostedCluster that it
+	// names. Such a cluster has no Cluster, and no load balancer of its own.
+	HostedClusterAnnotation = "slipway.dev/hosted-cluster"
+	// HostedClusterFinalizer keeps that network until the HostedCluster has deleted what it has there.
+	HostedClusterFinalizer = "slipway.dev/in-use-by-hosted"
+)
+
+// IsForHostedCluster reports whether a cluster has HostedClusterAnnotation.
+func IsForHostedCluster(cluster *powervsv1.IBMPowerVSCluster) bool {
+	return cluster.Annotations[HostedClusterAnnotation] != ""
+}
+
 // IsExternal reports whether somebody else manages a cluster's infrastructure.
 func IsExternal(cluster *powervsv1.IBMPowerVSCluster) bool {
 	_, external := cluster.Annotations[clusterv1.ManagedByAnnotation]

@@ -117,6 +117,11 @@ generate: bin/controller-gen
 	for crd in $(CRDS)/slipway/*_rosa*.yaml $(CRDS)/slipway/*_ibmpowervs*.yaml; do \
 		awk '$$0 == "                    reason:" { print "                    severity:\n                      type: string" } 1' $$crd > $$crd.new && mv $$crd.new $$crd; \
 	done
+	@# The PowerVS kinds are also served as v1beta3, with the same schemas.
+	for crd in $(CRDS)/slipway/*_ibmpowervs*.yaml; do \
+		sed -e '1,/^  versions:$$/d' -e 's/^\(  [- ] name:\) v1beta2$$/\1 v1beta3/' -e 's/^    storage: true$$/    storage: false/' $$crd > $$crd.new && \
+		cat $$crd.new >> $$crd && rm $$crd.new; \
+	done
 	bin/controller-gen crd:maxDescLen=0 output:crd:dir=$(CRDS)/upstream \
 		paths=sigs.k8s.io/cluster-api/api/core/v1beta1 paths=sigs.k8s.io/cluster-api/api/core/v1beta2 \
 		paths=open-cluster-management.io/api/cluster/v1 paths=open-cluster-management.io/api/addon/v1alpha1 \

@@ -123,10 +123,10 @@ func (t *Transport) send(ctx context.Context, original *http.Request, body []byt
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Accept", "application/json")
+	request.Header.Set("Accept", cmp.Or(request.Header.Get("Accept"), "application/json"))
 	request.Header.Set("User-Agent", UserAgent)
 	if len(body) > 0 {
-		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Content-Type", cmp.Or(request.Header.Get("Content-Type"), "application/json"))
 	}
 
 	response, err := t.Wire.RoundTrip(request)

@@ -151,6 +151,12 @@ func (s *Simulator) serveCloud(w http.ResponseWriter, r *http.Request, body []by
 		Body:         maskedBody(r, body),
 	}
 
+	if service == ibm.ObjectStorage {
+		// An object is a machine's bootstrap data, and a signed URL can read it.
+		call.Body = nil
+		call.Query = ""
+	}
+
 	fault := s.faults.take(call)
 	if fault != nil && fault.Stall != nil {
 		fault.Stall()

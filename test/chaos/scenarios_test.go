@@ -236,7 +236,7 @@ func powerVS(t *testing.T) (string, []step) {
 	return p.ID, []step{
 		{"create", func() {
 			machine := testenv.PowerVSMachine("first", "imageRef: {name: i}")
-			p.Put(testenv.PowerVSCluster(testenv.Built) + testenv.PowerVSImage("i") + machine)
+			p.Put(testenv.PowerVSCluster(testenv.Built+", ignition: {}") + testenv.PowerVSImage("i") + machine)
 			p.Await("IBMPowerVSMachine $ID/first", ready)
 			p.Await(p.Infra, ready)
 		}},

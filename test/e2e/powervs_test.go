@@ -46,6 +46,9 @@ func TestThePowerVSExampleInASimulation(t *testing.T) {
 
 	u.Run("stop")
 	require.Contains(t, u.Run("up", "-f", edited("replicas: 2", "replicas: 1")), "pool of 1")
+	const powerVS = "infrastructure.cluster.x-k8s.io/v1beta"
+	newer := strings.NewReplacer("replicas: 2", "replicas: 1", powerVS+"2", powerVS+"3").Replace(content)
+	u.Run("diff", "-f", u.Write("newer.yaml", newer))
 	built["instance"] = 2
 	require.Equal(t, built, kinds(t, u))
 	require.Contains(t, u.Expect(2, "up", "-f", edited("zone: dal10", "zone: dal12")).Stderr, "spec.zone")

@@ -37,6 +37,7 @@ const AdoptResourcesAnnotation = "slipway.dev/adopt-resources"
 // +kubebuilder:validation:XValidation:rule="!oldSelf.?status.?initialization.?provisioned.orValue(false) || !has(oldSelf.spec.vpc) || (has(self.spec.serviceInstanceID) ? self.spec.serviceInstanceID : \"\") == (has(oldSelf.spec.serviceInstanceID) ? oldSelf.spec.serviceInstanceID : \"\")",fieldPath=".spec.serviceInstanceID",message="cannot change once the infrastructure is built"
 // +kubebuilder:validation:XValidation:rule="!oldSelf.?status.?initialization.?provisioned.orValue(false) || !has(oldSelf.spec.vpc) || !has(oldSelf.spec.vpcSecurityGroups) || oldSelf.spec.vpcSecurityGroups.all(old, has(self.spec.vpcSecurityGroups) && self.spec.vpcSecurityGroups.exists(group, has(old.id) ? has(group.id) && group.id == old.id : !has(group.id) && group.name == old.name))",fieldPath=".spec.vpcSecurityGroups",message="a group cannot be dropped or renamed once the infrastructure is built"
 // +kubebuilder:validation:XValidation:rule="!has(self.spec.vpc) || self.metadata.name.matches('^[a-z][-a-z0-9]{0,36}$') || (has(self.spec.vpc.id) || has(self.spec.vpc.name)) && (self.spec.?transitGateway.?id.hasValue() || self.spec.?transitGateway.?name.hasValue()) && has(self.spec.vpcSubnets) && self.spec.vpcSubnets.all(s, has(s.id) || has(s.name)) && has(self.spec.loadBalancers) && self.spec.loadBalancers.all(l, has(l.id) || has(l.name))",message="metadata.name: the names of the VPC, subnets, load balancers and gateway are made from it, so it must begin with a letter, and have no dot and at most 37 characters; or give each of those a name"
+// +kubebuilder:validation:XValidation:rule="!oldSelf.?status.?initialization.?provisioned.orValue(false) || !has(oldSelf.spec.ignition) || has(self.spec.ignition) && (has(self.spec.cosInstance) ? has(oldSelf.spec.cosInstance) && self.spec.cosInstance == oldSelf.spec.cosInstance : !has(oldSelf.spec.cosInstance))",fieldPath=".spec.cosInstance",message="cannot change, and ignition cannot be removed, once the infrastructure is built"
 type IBMPowerVSCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -64,8 +65,7 @@ type IBMPowerVSClusterList struct {
 // +kubebuilder:validation:XValidation:rule="!(self.?network.?id.hasValue() || self.?network.?name.hasValue() || self.?network.?regex.hasValue()) || !(self.?dhcpServer.?id.hasValue() || self.?dhcpServer.?name.hasValue())",fieldPath=".dhcpServer",message="a DHCP server has a network of its own, so name either this or network"
 // +kubebuilder:validation:XValidation:rule="self.?transitGateway.?globalRouting.orValue(true) || !has(self.zone) || !has(self.vpc) || ['us-south dal', 'us-south us-south', 'us-east wdc', 'us-east us-east', 'ca-tor tor', 'ca-mon mon', 'br-sao sao', 'eu-de eu-de', 'eu-gb lon', 'eu-es mad', 'au-syd syd', 'jp-tok tok', 'jp-osa osa', 'in-che che', 'in-mum in-mum'].exists(pair, (self.vpc.region + ' ' + self.zone).startsWith(pair))",fieldPath=".transitGateway.globalRouting",message="cannot be false, since zone is not in the VPC's region"
 // +kubebuilder:validation:XValidation:rule="!has(self.vpc) || !has(self.vpcSubnets) || self.vpcSubnets.all(subnet, !has(subnet.zone) || subnet.zone.startsWith(self.vpc.region + '-'))",fieldPath=".vpcSubnets",message="each zone must be in the VPC's region"
-// +kubebuilder:validation:XValidation:rule="!has(self.cosInstance)",fieldPath=".cosInstance",message="is not supported: user data goes to the VM directly"
-// +kubebuilder:validation:XValidation:rule="!has(self.ignition)",fieldPath=".ignition",message="is not supported: user data goes to the VM directly"
+// +kubebuilder:validation:XValidation:rule="!has(self.cosInstance) || has(self.ignition)",fieldPath=".cosInstance",message="has no effect without ignition"
 type IBMPowerVSClusterSpec struct {
 	// CredentialsSecretRef names a Secret with the key `ibmcloud_api_key` or `ibm-credentials.env`. It is used for the
 	// cluster, its machines and its images. If unset, the hub's own API key is used.
@@ -131,11 +131,12 @@ type IBMPowerVSClusterSpec struct {
 	// +optional
 	LoadBalancers []LoadBalancer `json:"loadBalancers,omitempty"`
 
-	// CosInstance is not supported, and must not be set.
+	// CosInstance says where the Ignition files are kept. It needs ignition.
 	// +optional
 	CosInstance *CosInstance `json:"cosInstance,omitempty"`
 
-	// Ignition is not supported, and must not be set.
+	// Ignition puts each machine's bootstrap data into Object Storage, and gives its VM a presigned URL. It needs
+	// create-infra.
 	// +optional
 	Ignition *Ignition `json:"ignition,omitempty"`
 }
@@ -207,24 +208,34 @@ type TransitGateway struct {
 	GlobalRouting *bool `json:"globalRouting,omitempty"`
 }
 
-// CosInstance is not supported, and must not be set.
+// CosInstance is an instance of Cloud Object Storage, with a bucket.
 type CosInstance struct {
-	// Name is not supported, and must not be set.
+	// Name defaults to `<cluster>-cosinstance`. An existing instance with a name that you give is used, and must have
+	// the bucket.
+	// +kubebuilder:validation:MinLength=3
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9][a-z0-9.-]+[a-z0-9]$`
 	// +optional
 	Name string `json:"name,omitempty"`
 
-	// BucketName is not supported, and must not be set.
+	// BucketName defaults to `<cluster>-cosbucket`. It has to be unique among all of IBM's customers.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9][a-z0-9.-]+[a-z0-9]$`
 	// +optional
 	BucketName string `json:"bucketName,omitempty"`
 
-	// BucketRegion is not supported, and must not be set.
+	// BucketRegion defaults to the VPC's region.
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^[a-z][-a-z0-9]*$`
 	// +optional
 	BucketRegion string `json:"bucketRegion,omitempty"`
 }
 
-// Ignition is not supported, and must not be set.
+// Ignition describes the machines' Ignition.
 type Ignition struct {
-	// Version is not supported, and must not be set.
+	// Version is that of the configuration that points to the file.
+	// +kubebuilder:validation:Enum="2.3";"2.4";"3.0";"3.1";"3.2";"3.3";"3.4"
+	// +kubebuilder:default="2.3"
 	// +optional
 	Version string `json:"version,omitempty"`
 }

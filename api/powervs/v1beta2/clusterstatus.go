@@ -44,9 +44,13 @@ type IBMPowerVSClusterStatus struct {
 	// +optional
 	LoadBalancers map[string]LoadBalancerStatus `json:"loadBalancers,omitempty"`
 
-	// CosInstance is always empty.
+	// CosInstance is the Object Storage instance with the Ignition files.
 	// +optional
 	CosInstance Part `json:"cosInstance,omitzero"`
+
+	// CosKey is the key of that instance that signs their URLs.
+	// +optional
+	CosKey Part `json:"cosKey,omitzero"`
 }
 
 // Part identifies one IBM Cloud resource of the cluster.

@@ -34,8 +34,8 @@ var drivers = map[Kind]driver{
 		idleInterval: cloud.DetailInterval,
 		list:         (*View).listWorkspaces,
 		listRest:     (*View).listUnusableWorkspaces,
-		get:          (*View).getWorkspace,
-		remove:       (*View).removeWorkspace,
+		get:          (*View).getInstance,
+		remove:       (*View).removeInstance,
 	},
 	Network: {
 		idleInterval: cloud.IdleInterval,
@@ -112,6 +112,24 @@ var drivers = map[Kind]driver{
 		list:         (*View).listConnections,
 		get:          (*View).getConnection,
 		remove:       (*View).removeConnection,
+	},
+	Storage: {
+		idleInterval: cloud.RareInterval,
+		list:         (*View).listStorage,
+		get:          (*View).getStorage,
+		remove:       (*View).removeInstance,
+	},
+	StorageKey: {
+		idleInterval: cloud.RareInterval,
+		list:         (*View).listStorageKeys,
+		get:          (*View).getStorageKey,
+		remove:       (*View).removeStorageKey,
+	},
+	BucketObject: {
+		idleInterval: cloud.RareInterval,
+		list:         (*View).listObjects,
+		get:          (*View).getObject,
+		remove:       (*View).removeObject,
 	},
 }
 

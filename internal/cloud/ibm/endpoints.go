@@ -7,8 +7,8 @@ import (
 	"github.com/slipway-fleet/slipway/internal/cloud"
 )
 
-// Endpoints are the services' URLs. In those of Power and VPC, {region} stands for the region.
-type Endpoints struct{ IAM, Controller, Manager, Tagging, Power, VPC, Transit, CIS string }
+// Endpoints are the services' URLs. In those of Power, VPC and Storage, {region} stands for the region.
+type Endpoints struct{ IAM, Controller, Manager, Tagging, Power, VPC, Transit, CIS, Storage string }
 
 // endpoint is one field of Endpoints, with its public value and the variable that overrides it in IBM's own tools.
 type endpoint struct {
@@ -26,6 +26,7 @@ func (e *Endpoints) all() []endpoint {
 		{&e.VPC, "IBMCLOUD_IS_NG_API_ENDPOINT", "https://{region}.iaas.cloud.ibm.com/v1"},
 		{&e.Transit, "IBMCLOUD_TG_API_ENDPOINT", "https://transit.cloud.ibm.com/v1"},
 		{&e.CIS, "IBMCLOUD_CIS_API_ENDPOINT", "https://api.cis.cloud.ibm.com"},
+		{&e.Storage, "IBMCLOUD_COS_ENDPOINT", publicStorage},
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"encoding/xml"
 	"errors"
 	"net/http"
 	"path"
@@ -30,6 +31,15 @@ func readFailure(request *http.Request, content []byte, failure *cloud.Error) {
 		failure.Reason, failure.Code = readListedError(body.Errors[0])
 	}
 	failure.Operation = cmp.Or(body.Trace, body.TransactionID)
+
+	var ofStorage struct {
+		XMLName       xml.Name `xml:"Error"`
+		Code, Message string
+	}
+	if xml.Unmarshal(content, &ofStorage) == nil {
+		failure.Code = ofStorage.Code
+		failure.Reason = ofStorage.Message
+	}
 
 	// A 404 with no reason is a proxy's.
 	notFound := failure.Status == http.StatusNotFound || failure.Status == http.StatusGone

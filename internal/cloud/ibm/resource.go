@@ -29,6 +29,9 @@ const (
 	Member        Kind = "load balancer member"
 	Gateway       Kind = "transit gateway"
 	Connection    Kind = "gateway connection"
+	Storage       Kind = "Object Storage instance"
+	StorageKey    Kind = "Object Storage key"
+	BucketObject  Kind = "bucket object"
 )
 
 // Place is where a resource is. Its JSON form is stored.
@@ -38,7 +41,7 @@ type Place struct {
 	Zone   string `json:"zone,omitempty"`
 	// Parent is the id of the workspace, VPC, load balancer or gateway that the resource is in.
 	Parent string `json:"parent,omitempty"`
-	// Pool is the id of the pool that a load balancer member is in.
+	// Pool is the id of the pool that a load balancer member is in, or the name of an object's bucket.
 	Pool string `json:"pool,omitempty"`
 }
 

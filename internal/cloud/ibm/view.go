@@ -119,7 +119,7 @@ func (v *View) isGone(ctx context.Context, place Place, err error) bool {
 		return false
 	}
 	// PowerVS refuses calls into a deleted workspace, and not always with a 404.
-	workspace, err := v.getWorkspace(ctx, Ref{ID: place.Parent})
+	workspace, err := v.getInstance(ctx, Ref{ID: place.Parent})
 	return cloud.IsNotFound(err) || workspace.Phase == removed
 }
 

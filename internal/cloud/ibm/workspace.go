@@ -76,7 +76,7 @@ func (v *View) listWorkspacesIn(ctx context.Context, place Place, states ...stri
 	return slices.DeleteFunc(all, inOtherZone), nil
 }
 
-func (v *View) getWorkspace(ctx context.Context, ref Ref) (Resource, error) {
+func (v *View) getInstance(ctx context.Context, ref Ref) (Resource, error) {
 	options := &resourcecontrollerv2.GetResourceInstanceOptions{ID: &ref.ID}
 	found, _, err := v.client.controller.GetResourceInstanceWithContext(ctx, options)
 	return readInstance(orEmpty(found)), err
@@ -103,7 +103,7 @@ func (v *View) CreateWorkspace(ctx context.Context, request CreateRequest, resou
 	})
 }
 
-func (v *View) removeWorkspace(ctx context.Context, ref Ref) error {
+func (v *View) removeInstance(ctx context.Context, ref Ref) error {
 	options := &resourcecontrollerv2.DeleteResourceInstanceOptions{ID: &ref.ID}
 	_, err := v.client.controller.DeleteResourceInstanceWithContext(ctx, options)
 	return err

@@ -32,6 +32,7 @@ func (h Hub) findTopLevel(ctx context.Context, options ...client.ListOption) ([]
 // laterKinds are those that the first release did not serve.
 var laterKinds = []string{
 	manifest.KindGitSync, manifest.KindROSARoleConfig, manifest.KindROSAOCMRoleConfig, manifest.KindROSANetwork,
+	"IBMPowerVSClusterTemplate",
 }
 
 // findObjects returns the metadata of the matching objects in the given stage and all later ones.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -64,7 +66,7 @@ func nameValidator(kind string) apivalidation.ValidateNameFunc {
 	switch {
 	case kind == KindNamespace:
 		return apivalidation.NameIsDNSLabel
-	case strings.Contains(kind, "Role"):
+	case Kinds[kind].Group == rbacv1.GroupName:
 		return func(name string, _ bool) []string { return content.IsPathSegmentName(name) }
 	}
 	return apivalidation.NameIsDNSSubdomain

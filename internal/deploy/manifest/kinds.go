@@ -118,7 +118,7 @@ func builtInKinds() map[string]Kind {
 	add(infrav1.GroupVersion, Providers,
 		"ROSACluster", KindROSAMachinePool, KindROSARoleConfig, KindROSAOCMRoleConfig, KindROSANetwork)
 	add(powervsv1.GroupVersion, Providers,
-		KindPowerVSCluster, KindPowerVSImage, KindPowerVSMachine, KindPowerVSTemplate)
+		KindPowerVSCluster, KindPowerVSImage, KindPowerVSMachine, KindPowerVSTemplate, "IBMPowerVSClusterTemplate")
 
 	add(hostedv1.GroupVersion, Machines, KindNodePool)
 	add(clusterv1.GroupVersion, Machines,
@@ -151,6 +151,9 @@ func kindOf(doc document.Document, gates features.Gates) (Kind, document.Problem
 		return Kind{}, document.Problems{doc.Problem("kind", explainUnknownKind(doc))}
 	case !Serves(gates, given.Kind):
 		return Kind{}, document.Problems{doc.Problem("kind", gates.Refusal(given.Kind))}
+	case !kind.Foreign && strings.HasPrefix(given.Kind, "IBMPowerVS") && given.GroupVersion() == powervsv1.V1Beta3:
+		doc.SetGroupVersionKind(kind.GroupVersionKind)
+		return kind, nil
 	case kind.acceptsVersion(given):
 		kind.GroupVersionKind = given
 		return kind, nil
@@ -176,6 +179,9 @@ func (k Kind) acceptsVersion(given schema.GroupVersionKind) bool {
 
 func explainUnknownKind(doc document.Document) string {
 	given := doc.GroupVersionKind()
+	if given.Kind == "ClusterClass" {
+		return "ClusterClass needs a management cluster with Cluster API, and a control plane provider"
+	}
 	if scheme.Hub().Recognizes(given) && given.Group != clusterv1.GroupVersion.Group {
 		return given.Kind + " cannot be applied to the hub; to put it on a cluster, make it part of an add-on"
 	}

@@ -2,6 +2,7 @@ package ibm
 
 import (
 	"encoding/json"
+	"encoding/xml"
 	"fmt"
 	"net/http"
 	"strings"
@@ -42,6 +43,11 @@ func Failure(service string, status int, code, message string) []byte {
 	case serviceCIS:
 		const format = `{"success":false,"errors":[{"code":%d,"message":%s}],"result":null}`
 		return fmt.Appendf(nil, format, status, toJSON(message))
+	case ObjectStorage:
+		return xmlReply(struct {
+			XMLName       xml.Name `xml:"Error"`
+			Code, Message string
+		}{Code: code, Message: message}).body
 	case servicePower:
 		return toJSON(map[string]string{"error": strings.ToLower(http.StatusText(status)), "description": message})
 	}

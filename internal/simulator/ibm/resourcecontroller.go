@@ -1,6 +1,7 @@
 package ibm
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -15,15 +16,15 @@ const (
 )
 
 // instanceKinds holds the kind of each service's instances.
-var instanceKinds = map[string]string{powerService: kindWorkspace, cisService: kindCIS}
+var instanceKinds = map[string]string{powerService: kindWorkspace, cisService: kindCIS, storageService: kindStorage}
 
 var controllerRoutes = []route{
 	{"GET", "/v2/resource_groups", listResourceGroups},
 	{"GET", "/v2/resource_groups/{resource_group}", withResource(kindResourceGroup, show(describeResourceGroup))},
 	{"GET", "/v2/resource_instances", listInstances},
-	{"POST", "/v2/resource_instances", createWorkspace},
-	{"GET", "/v2/resource_instances/{workspace}", getWorkspace},
-	{"DELETE", "/v2/resource_instances/{workspace}", withResource(kindWorkspace, deleteUnused(http.StatusAccepted))},
+	{"POST", "/v2/resource_instances", createInstance},
+	{"GET", "/v2/resource_instances/{workspace}", getInstance},
+	{"DELETE", "/v2/resource_instances/{workspace}", deleteInstance},
 }
 
 type instanceDocument struct {
@@ -79,15 +80,24 @@ func listInstances(c *call) reply {
 	return jsonReply(http.StatusOK, page)
 }
 
-// getWorkspace also finds a deleted workspace, as the real service does.
-func getWorkspace(c *call) reply {
+// getInstance also finds a deleted workspace, as the real service does.
+func getInstance(c *call) reply {
 	id := c.PathValue(kindWorkspace)
 	for _, r := range c.Resources {
-		if r.Kind == kindWorkspace && r.ID == id {
+		if (r.Kind == kindWorkspace || r.Kind == kindStorage) && r.ID == id {
 			return jsonReply(http.StatusOK, describeInstance(c, r))
 		}
 	}
 	return c.notFound(kindWorkspace, id)
+}
+
+func deleteInstance(c *call) reply {
+	id := c.PathValue(kindWorkspace)
+	instance := cmp.Or(c.byID(kindWorkspace, id), c.byID(kindStorage, id))
+	if instance == nil {
+		return c.notFound("instance", id)
+	}
+	return deleteUnused(http.StatusAccepted)(c, instance)
 }
 
 type workspaceRequest struct {
@@ -97,14 +107,15 @@ type workspaceRequest struct {
 	Tags         []string
 }
 
-// createWorkspace accepts a name that another workspace has, as the real service does.
-func createWorkspace(c *call) reply {
+// createInstance accepts a name that another instance has, as the real service does.
+func createInstance(c *call) reply {
 	var body workspaceRequest
 	if err := json.Unmarshal(c.body, &body); err != nil {
 		return c.invalidBody(err)
 	}
+	isStorage := body.Plan == storagePlan && body.Target == "global"
 	switch {
-	case body.Plan != powerPlan || !slices.Contains(zones, body.Target):
+	case !isStorage && (body.Plan != powerPlan || !slices.Contains(zones, body.Target)):
 		return c.invalid("the plan %s is not offered in %s", body.Plan, body.Target)
 	case c.byID(kindResourceGroup, body.Group) == nil:
 		return c.invalid("the resource group %s does not exist", body.Group)
@@ -112,6 +123,9 @@ func createWorkspace(c *call) reply {
 		return c.invalid("the name or a tag is not valid")
 	}
 
-	workspace := &resource{Kind: kindWorkspace, Name: body.Name, Place: body.Target, Tags: body.Tags}
-	return create(c, http.StatusAccepted, workspace, describeInstance)
+	instance := &resource{Kind: kindWorkspace, Name: body.Name, Place: body.Target, Tags: body.Tags}
+	if isStorage {
+		instance.Kind = kindStorage
+	}
+	return create(c, http.StatusAccepted, instance, describeInstance)
 }

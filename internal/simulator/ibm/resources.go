@@ -16,6 +16,8 @@ const (
 	serviceVPC        = "vpc"
 	serviceTransit    = "transit-gateway"
 	serviceCIS        = "cis"
+	// ObjectStorage is the one whose requests are logged without their content.
+	ObjectStorage = "object-storage"
 )
 
 // The kinds, as the inventory names them.
@@ -45,6 +47,10 @@ const (
 	kindCIS          = "cis_instance"
 	kindZone         = "dns_zone"
 	kindRecord       = "dns_record"
+	kindStorage      = "cos_instance"
+	kindStorageKey   = "resource_key"
+	kindBucket       = "bucket"
+	kindObject       = "object"
 	kindServiceID    = "service_id"
 	kindAPIKey       = "api_key"
 	kindPolicy       = "policy"
@@ -76,6 +82,10 @@ var kinds = map[string]kindInfo{
 	kindCIS:           {service: serviceController, ready: "active"},
 	kindZone:          {service: serviceCIS, ready: "active"},
 	kindRecord:        {service: serviceCIS},
+	kindStorage:       {serviceController, "provisioning", "active", "failed", "pending_removal"},
+	kindStorageKey:    {service: serviceController, ready: "active"},
+	kindBucket:        {service: ObjectStorage},
+	kindObject:        {service: ObjectStorage},
 	kindServiceID:     {service: serviceIdentity},
 	kindAPIKey:        {service: serviceIdentity, pending: "pending", ready: "active"},
 	kindPolicy:        {service: servicePolicy},
@@ -114,7 +124,8 @@ type resource struct {
 	Bootable bool `json:"bootable,omitempty"`
 	// Address is the IP address of a VM or a member, the CIDR of a subnet or a prefix, the content of a DNS record,
 	// the id of a DHCP server's network or of a boot volume's VM, the CRN that a connection leads to, the
-	// description of a service ID, the fingerprint of an API key, or the subject of a policy.
+	// description of a service ID, the fingerprint of an API key, the subject of a policy, the secret of a resource
+	// key, or the content of an object.
 	Address string `json:"address,omitempty"`
 	// Cluster is the API server URL of the hosted cluster that a VM joins, or whose Service a load balancer is for.
 	Cluster string `json:"guest,omitempty"`

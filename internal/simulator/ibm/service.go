@@ -159,6 +159,10 @@ var servicePrefixes = []struct{ prefix, service string }{
 // Classify returns the service that a request is for, and the account and the Fingerprint of the API key that it comes
 // from. What cannot be told is "".
 func (s *Service) Classify(request *http.Request) (service, account, key string) {
+	if strings.HasSuffix(request.Host, storageDomain) {
+		caller, _ := s.authenticate(request)
+		return ObjectStorage, caller.Account.BSS, caller.Subject
+	}
 	for _, known := range servicePrefixes {
 		if !strings.HasPrefix(request.URL.Path, known.prefix) {
 			continue
@@ -179,7 +183,8 @@ func (s *Service) Handlers() map[string]http.Handler {
 		serviceIAM:        http.HandlerFunc(s.serveToken),
 		serviceIdentity:   s.serve(serviceIdentity, identityRoutes),
 		servicePolicy:     s.serve(servicePolicy, policyRoutes),
-		serviceController: s.serve(serviceController, controllerRoutes),
+		serviceController: s.serve(serviceController, controllerRoutes, storageKeyRoutes),
+		ObjectStorage:     s.serveStorage(s.serve(ObjectStorage, bucketRoutes)),
 		serviceTagging:    s.serve(serviceTagging, taggingRoutes),
 		servicePower:      s.serve(servicePower, powerRoutes, dhcpRoutes, imageRoutes, vmRoutes),
 		serviceVPC:        s.serve(serviceVPC, vpcRoutes, securityGroupRoutes, loadBalancerRoutes),

@@ -55,15 +55,16 @@ const (
 )
 
 var (
-	instance = generated[*resourcecontrollerv2.ResourceInstance](resourcecontrollerv2.UnmarshalResourceInstance)
-	tagged   = generated[*globaltaggingv1.TagResults](globaltaggingv1.UnmarshalTagResults)
-	identity = generated[*iamidentityv1.ServiceID](iamidentityv1.UnmarshalServiceID)
-	apiKey   = generated[*iamidentityv1.APIKey](iamidentityv1.UnmarshalAPIKey)
-	vpc      = generated[*vpcv1.VPC](vpcv1.UnmarshalVPC)
-	subnet   = generated[*vpcv1.Subnet](vpcv1.UnmarshalSubnet)
-	group    = generated[*vpcv1.SecurityGroup](vpcv1.UnmarshalSecurityGroup)
-	balancer = generated[*vpcv1.LoadBalancer](vpcv1.UnmarshalLoadBalancer)
-	member   = generated[*vpcv1.LoadBalancerPoolMember](vpcv1.UnmarshalLoadBalancerPoolMember)
+	instance    = generated[*resourcecontrollerv2.ResourceInstance](resourcecontrollerv2.UnmarshalResourceInstance)
+	tagged      = generated[*globaltaggingv1.TagResults](globaltaggingv1.UnmarshalTagResults)
+	resourceKey = generated[*resourcecontrollerv2.ResourceKey](resourcecontrollerv2.UnmarshalResourceKey)
+	identity    = generated[*iamidentityv1.ServiceID](iamidentityv1.UnmarshalServiceID)
+	apiKey      = generated[*iamidentityv1.APIKey](iamidentityv1.UnmarshalAPIKey)
+	vpc         = generated[*vpcv1.VPC](vpcv1.UnmarshalVPC)
+	subnet      = generated[*vpcv1.Subnet](vpcv1.UnmarshalSubnet)
+	group       = generated[*vpcv1.SecurityGroup](vpcv1.UnmarshalSecurityGroup)
+	balancer    = generated[*vpcv1.LoadBalancer](vpcv1.UnmarshalLoadBalancer)
+	member      = generated[*vpcv1.LoadBalancerPoolMember](vpcv1.UnmarshalLoadBalancerPoolMember)
 )
 
 var ibmRoutes = map[string]ibmRoute{
@@ -96,6 +97,12 @@ var ibmRoutes = map[string]ibmRoute{
 	},
 	"POST /v2/resource_instances":     {reply: instance},
 	"GET /v2/resource_instances/{id}": {reply: instance},
+
+	"POST /v2/resource_keys":     {reply: resourceKey},
+	"GET /v2/resource_keys/{id}": {reply: resourceKey},
+	"GET /v2/resource_instances/{id}/resource_keys": {
+		reply: generated[*resourcecontrollerv2.ResourceKeysList](resourcecontrollerv2.UnmarshalResourceKeysList),
+	},
 
 	"GET /v1/serviceids/":     {reply: generated[*iamidentityv1.ServiceIDList](iamidentityv1.UnmarshalServiceIDList)},
 	"POST /v1/serviceids/":    {reply: identity},

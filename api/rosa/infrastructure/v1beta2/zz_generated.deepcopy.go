@@ -5,7 +5,7 @@
 package v1beta2
 
 import (
-	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	corev1beta2 "sigs.k8s.io/cluster-api/api/core/v1beta2"

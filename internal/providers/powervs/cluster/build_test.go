@@ -321,7 +321,7 @@ func TestInvalidSpecsAreRefusedBeforeAnyCloudCall(t *testing.T) {
 		},
 		{cluster(testenv.Built + ", vpcSubnets: [{zone: eu-de-1}]"), "spec.vpcSubnets"},
 		{cluster("cosInstance: {name: cos}"), "spec.cosInstance"},
-		{cluster(`ignition: {version: "3.4"}`), "spec.ignition"},
+		{cluster(`ignition: {version: "4.0"}`), "spec.ignition"},
 		{cluster("serviceInstanceID: a, serviceInstance: {name: b}"), "spec.serviceInstanceID"},
 		{rule("action: deny, direction: inbound"), "rules[0].action"},
 		{rule("action: allow, direction: outbound"), "an inbound rule has a source"},

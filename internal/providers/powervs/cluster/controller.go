@@ -146,7 +146,7 @@ func (c *clusterReconcile) build(ctx context.Context) error {
 	vpc, vpcErr := c.ensureVPCAndContents(ctx)
 	gatewayErr := c.ensureGateway(ctx, workspace, vpc)
 
-	return c.tracker.WorstError(workspaceErr, vpcErr, gatewayErr)
+	return c.tracker.WorstError(workspaceErr, vpcErr, gatewayErr, c.ensureStorage(ctx))
 }
 
 func conclude(object *powervsv1.IBMPowerVSCluster, _ lifecycle.Outcome) {

@@ -57,6 +57,8 @@ func (c *clusterReconcile) beforeDelete(ctx context.Context, resource *ibm.Resou
 	switch {
 	case resource.Kind == ibm.Workspace && ibm.MayHoldResources(resource):
 		return c.checkWorkspaceEmpty(ctx, resource)
+	case resource.Kind == ibm.Storage && resource.Phase == ibm.Ready:
+		return c.emptyStorage(ctx, resource)
 	case resource.Kind == ibm.SecurityGroup:
 		return c.removeRulesNamingGroups(ctx, resource)
 	}

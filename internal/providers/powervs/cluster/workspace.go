@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	conditionWorkspaceReady = "ServiceInstanceReady"
-	conditionNetworkReady   = "NetworkReady"
+	// The first two mean the same, in v1beta3 and in v1beta2.
+	conditionWorkspaceReady       = "WorkspaceReady"
+	conditionServiceInstanceReady = "ServiceInstanceReady"
+	conditionNetworkReady         = "NetworkReady"
 )
 
 // findUnmanagedInfra is for a cluster that builds nothing: it checks that the workspace and the network in the spec
@@ -66,6 +68,7 @@ func (c *clusterReconcile) checkPrerequisites(ctx context.Context) error {
 // ensureWorkspaceAndNetwork returns the workspace once that is ready, even if its network is not.
 func (c *clusterReconcile) ensureWorkspaceAndNetwork(ctx context.Context) (*ibm.Resource, error) {
 	workspace, err := c.ensureWorkspace(ctx)
+	_ = c.setCondition(conditionServiceInstanceReady, err)
 	if err := c.setCondition(conditionWorkspaceReady, err); err != nil {
 		return nil, err
 	}

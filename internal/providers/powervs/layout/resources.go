@@ -45,6 +45,9 @@ func Resources(cluster *powervsv1.IBMPowerVSCluster) []Resource {
 		add(ibm.LoadBalancer, "loadBalancer", balancer.Named)
 	}
 	add(ibm.Gateway, "transitGateway", Gateway(cluster))
+	if cluster.Spec.Ignition != nil {
+		add(ibm.Storage, "cosInstance", Storage(cluster))
+	}
 	return all
 }
 

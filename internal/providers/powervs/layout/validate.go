@@ -60,6 +60,7 @@ func checkInfraFields(cluster *powervsv1.IBMPowerVSCluster) field.ErrorList {
 		{name: "vpcSecurityGroups", set: len(spec.VPCSecurityGroups) > 0},
 		{name: "transitGateway", set: spec.TransitGateway != powervsv1.TransitGateway{}},
 		{name: "loadBalancers", set: len(spec.LoadBalancers) > 0},
+		{name: "ignition", set: spec.Ignition != nil},
 	}
 
 	var errs field.ErrorList

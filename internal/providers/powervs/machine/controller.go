@@ -99,6 +99,9 @@ func (m *machineReconcile) provision(ctx context.Context) error {
 		return err
 	}
 	m.tracker.MarkInUse()
+	if err := m.removeUsedIgnitionFile(ctx); err != nil {
+		return err
+	}
 	return checkHealth(vm)
 }
 

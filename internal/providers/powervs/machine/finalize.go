@@ -3,6 +3,8 @@ package machine
 import (
 	"context"
 
+	"github.com/slipway-fleet/slipway/internal/providers/powervs/rules"
+
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
@@ -31,8 +33,14 @@ func (r *reconciler) finalize(ctx context.Context, object *powervsv1.IBMPowerVSM
 	return m.removeAll(ctx)
 }
 
-// discover records the VM and the members that the record lacks. The tracker is read-only, so nothing is created.
+// discover records what the record lacks. The tracker is read-only, so nothing is created.
 func (m *machineReconcile) discover(ctx context.Context) error {
+	if m.infra.Spec.Ignition != nil {
+		_, err := m.ensureIgnitionFile(ctx, nil)
+		if rules.IsTransient(m.tracker.Classify(err)) {
+			return err
+		}
+	}
 	vm, err := m.ensureVM(ctx)
 	if err != nil || !lifecycle.Exists(&m.infra) {
 		return err

@@ -116,5 +116,8 @@ func (m *machineReconcile) userData(ctx context.Context) ([]byte, error) {
 	if len(secret.Data["value"]) == 0 {
 		return nil, lifecycle.Stalled("NoBootstrapData", "Secret %s needs the key value, with the VM's user data", name)
 	}
+	if m.infra.Spec.Ignition != nil {
+		return m.ignitionPointer(ctx, secret.Data["value"])
+	}
 	return secret.Data["value"], nil
 }

@@ -126,6 +126,7 @@ func TagHolder(record *Record, entry *Entry) *Entry {
 var usedBy = map[ibm.Kind][]ibm.Kind{
 	ibm.Gateway:       {ibm.Connection},
 	ibm.SecurityGroup: {ibm.LoadBalancer},
+	ibm.Storage:       {ibm.StorageKey},
 	ibm.Subnet:        {ibm.LoadBalancer},
 	ibm.VPC:           {ibm.Connection, ibm.LoadBalancer, ibm.SecurityGroup, ibm.Subnet},
 	ibm.Workspace:     {ibm.Connection, ibm.DHCPServer},

@@ -44,6 +44,9 @@ func ClusterSpecHash(spec powervsv1.IBMPowerVSClusterSpec, apiPort int64, kind i
 	if is(ibm.Gateway, ibm.Connection) {
 		relevant.TransitGateway = spec.TransitGateway
 	}
+	if is(ibm.Storage, ibm.StorageKey) {
+		relevant.CosInstance = spec.CosInstance
+	}
 	return objectmeta.Hash(relevant)
 }
 
@@ -73,7 +76,7 @@ func OutdatedEntries(record *Record, spec powervsv1.IBMPowerVSClusterSpec, apiPo
 // that resource would be built a second time. wanted lists the resources that the spec describes.
 func CheckUnchanged(record *Record, spec powervsv1.IBMPowerVSClusterSpec, wanted []Desired) error {
 	for _, entry := range record.Entries {
-		if entry.Unmanaged || entry.Kind == ibm.Connection {
+		if entry.Unmanaged || entry.Kind == ibm.Connection || entry.Kind == ibm.StorageKey {
 			continue
 		}
 		described := slices.ContainsFunc(wanted, func(want Desired) bool { return describes(want, entry) })

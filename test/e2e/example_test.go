@@ -119,8 +119,11 @@ const devStatusJSON = `{
 	"ready": true,
 	"hub": {"id": %q, "home": %q, "running": true},
 	"fleets": [],
+	"totals": {"clusters": {"Ready": 1}, "addOns": {"Available": 2}},
+	"problems": [],
 	"clusters": [{
 		"name": "dev", "namespace": "default", "state": "Ready", "type": "Hosted", "version": %q, "server": %q,
+		"labels": {"env": "dev"},
 		"addOns": [
 			{
 				"name": "cluster-identity", "version": "v0.0.1", "template": %q,

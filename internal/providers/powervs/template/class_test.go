@@ -10,8 +10,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	"sigs.k8s.io/cluster-api/controllers/clustercache"
 	"sigs.k8s.io/cluster-api/core/reconcilers/clusterclass"
 	topology "sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster"
@@ -24,7 +29,6 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
-	"github.com/slipway-fleet/slipway/internal/kube/scheme"
 	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
@@ -47,9 +51,11 @@ func startTopologyControllers(t *testing.T, hub *testenv.Hub) {
 	module, err := find.Output()
 	require.NoError(t, err)
 	bases := filepath.Join(strings.TrimSpace(string(module)), "core", "config", "crd", "bases")
-	crd, err := os.ReadFile(filepath.Join(bases, "cluster.x-k8s.io_clusterclasses.yaml"))
-	require.NoError(t, err)
-	hub.Put(t, string(crd))
+	for _, name := range []string{"cluster.x-k8s.io_clusterclasses", "runtime.cluster.x-k8s.io_extensionconfigs"} {
+		crd, err := os.ReadFile(filepath.Join(bases, name+".yaml"))
+		require.NoError(t, err)
+		hub.Put(t, string(crd))
+	}
 	for _, kind := range []string{"OtherControlPlane", "OtherControlPlaneTemplate"} {
 		hub.Put(t, fmt.Sprintf(otherProvidersCRD, kind, strings.ToLower(kind)))
 	}
@@ -58,8 +64,14 @@ func startTopologyControllers(t *testing.T, hub *testenv.Hub) {
 	})
 
 	require.NoError(t, feature.MutableGates.SetFromMap(map[string]bool{string(feature.ClusterTopology): true}))
+	kinds := runtime.NewScheme()
+	for _, add := range []func(*runtime.Scheme) error{
+		clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, clusterv1.AddToScheme, runtimev1.AddToScheme,
+	} {
+		require.NoError(t, add(kinds))
+	}
 	mgr, err := ctrl.NewManager(hub.Config, ctrl.Options{
-		Scheme:     scheme.Hub(),
+		Scheme:     kinds,
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true)},
 	})
@@ -78,7 +90,7 @@ func startTopologyControllers(t *testing.T, hub *testenv.Hub) {
 	require.NoError(t, topologies.SetupWithManager(ctx, mgr, controller.Options{}))
 
 	var running sync.WaitGroup
-	running.Go(func() { _ = mgr.Start(ctx) })
+	running.Go(func() { assert.NoError(t, mgr.Start(ctx)) })
 	t.Cleanup(running.Wait)
 }
 

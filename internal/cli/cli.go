@@ -123,7 +123,8 @@ this machine, and keeps its data in a folder, its home. With --kubeconfig or --c
 management cluster that runs slipway-manager. A spoke is a cluster that the hub installs add-ons on.
 
 Exit status: 0 done, 1 not ready or failed, 2 bad input or usage.`,
-		Example: `  slipway up -f fleet.yaml
+		Example: `  slipway init existing
+  slipway up -f fleet.yaml
   slipway status
   slipway kubeconfig dev > dev.kubeconfig
   slipway down`,
@@ -143,6 +144,7 @@ Exit status: 0 done, 1 not ready or failed, 2 bad input or usage.`,
 		newDown(target),
 		newHistory(target),
 		newImport(target),
+		newInit(),
 		newKubeconfig(target),
 		newLogs(target),
 		newPause(target),

@@ -149,6 +149,9 @@ func (u *upCommand) apply(
 	if err := u.checkClouds(ctx, s, display, set, plan); err != nil {
 		return nil, err
 	}
+	if len(prepared.Report.Billable) > 0 {
+		display.Say("%s", prepared.Report.Billable.Sentence())
+	}
 	if err := u.approval.ask(cmd, display, prepared.Report.Deletions); err != nil {
 		return nil, err
 	}

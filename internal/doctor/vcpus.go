@@ -8,12 +8,10 @@ import (
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	infrav1 "github.com/slipway-fleet/slipway/api/rosa/infrastructure/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
+	"github.com/slipway-fleet/slipway/internal/providers/rosa/rules"
 )
 
-const (
-	defaultInstanceType = "m5.xlarge"
-	defaultWorkers      = 2
-)
+const defaultInstanceType = "m5.xlarge"
 
 // rosaPool is a ROSAMachinePool with the replicas of its MachinePool.
 type rosaPool struct {
@@ -23,12 +21,8 @@ type rosaPool struct {
 
 // neededVCPUs returns the least that a new cluster's workers take of the quota for standard instances.
 func neededVCPUs(spec rosav1.ROSAControlPlaneSpec, pools []rosaPool) int {
-	defaults := spec.DefaultMachinePoolSpec
-	workers := max(defaultWorkers, len(spec.AvailabilityZones))
-	if defaults.Autoscaling != nil {
-		workers = int(defaults.Autoscaling.MinReplicas)
-	}
-	needed := workers * standardVCPUs(cmp.Or(defaults.InstanceType, defaultInstanceType))
+	instanceType := cmp.Or(spec.DefaultMachinePoolSpec.InstanceType, defaultInstanceType)
+	needed := rules.DefaultWorkers(spec) * standardVCPUs(instanceType)
 
 	cluster := redhat.Cluster{Spec: spec}
 	for _, pool := range pools {

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
+	"github.com/slipway-fleet/slipway/internal/deploy/billable"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
@@ -100,6 +101,7 @@ func compareFleets(
 	ctx context.Context, set manifest.Set, writes apply.Plan, toPrune []apply.Deletion, options Options,
 ) (Report, error) {
 	report := newReport(options)
+	report.Billable = billable.Added(set, writes.Changes)
 	pruned := report.addHubChanges(writes, toPrune)
 	projection, err := options.Hub.Project(ctx, writes, pruned)
 	if err != nil {

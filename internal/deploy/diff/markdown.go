@@ -64,6 +64,9 @@ func (m *markdown) title(r Report) {
 		outcome = "The diff is incomplete."
 	}
 	fmt.Fprintf(m, "### Slipway: %s\n\n", outcome)
+	if len(r.Billable) > 0 {
+		m.WriteString(r.Billable.Sentence() + "\n\n")
+	}
 	if r.Simulated {
 		m.WriteString("This is a simulated hub.\n\n")
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/slipway-fleet/slipway/internal/deploy/apply"
+	"github.com/slipway-fleet/slipway/internal/deploy/billable"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/fleet/plan"
 	"github.com/slipway-fleet/slipway/internal/kube/document"
@@ -26,6 +27,8 @@ type Report struct {
 	Hub       []Change   `json:"hub"`
 	AddOns    []Group    `json:"addOns"`
 	Problems  []Problem  `json:"problems"`
+	// Billable is what the change adds to the clouds' bills.
+	Billable billable.Items `json:"billable,omitempty"`
 	// Warnings are what may be a mistake, and stops nothing.
 	Warnings []string `json:"warnings,omitempty"`
 

@@ -61,6 +61,9 @@ func (p *printer) ending(r Report) {
 		p.line("warning: " + warning)
 	}
 
+	if len(r.Billable) > 0 {
+		p.line(r.Billable.Sentence())
+	}
 	if r.Simulated {
 		p.line("This is a simulated hub.")
 	}

@@ -155,3 +155,13 @@ func PoolToDelete(p Pool) (name string, found bool) {
 	name = cmp.Or(p.Record.Name, p.Spec.NodePoolName)
 	return name, p.owns(p.LivePools[name])
 }
+
+// DefaultWorkers returns how many workers the default pools of a new cluster start with, all zones together.
+func DefaultWorkers(spec rosav1.ROSAControlPlaneSpec) int {
+	const least = 2
+	scaling := spec.DefaultMachinePoolSpec.Autoscaling
+	if scaling != nil {
+		return int(scaling.MinReplicas)
+	}
+	return max(least, len(spec.AvailabilityZones))
+}

@@ -112,9 +112,10 @@ type FleetSettings struct {
 	// +optional
 	RegistrationAuth *RegistrationAuth `json:"registrationAuth,omitempty"`
 
-	// HubAddOns is not supported, and must be empty.
-	// +listType=atomic
-	// +kubebuilder:validation:XValidation:rule="size(self) == 0",message="is not supported; define the add-on under addOns, and enable it on a spoke with kubeconfig.inCluster"
+	// HubAddOns are installed on the hub, and spokes can then enable them. They need Klusterlet delivery.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=2
 	// +optional
 	HubAddOns []HubAddOn `json:"hubAddOns,omitempty"`
 }

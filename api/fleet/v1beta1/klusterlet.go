@@ -76,36 +76,73 @@ type SingletonControlPlane struct {
 	Helm *runtime.RawExtension `json:"helm,omitempty"`
 }
 
-// HubAddOn is one of clusteradm's built-in hub add-ons.
+// HubAddOn is one of Open Cluster Management's own add-ons, whose controllers run on the hub.
+//
+// +kubebuilder:validation:XValidation:rule="self.name != 'argocd' || !has(self.installNamespace) || self.installNamespace.matches('^(argocd)?$')",fieldPath=".installNamespace",message="must be argocd for this add-on"
 type HubAddOn struct {
-	// Name is the add-on's name.
-	// +optional
-	Name string `json:"name,omitempty"`
+	// Name is `argocd` or `governance-policy-framework`.
+	// +kubebuilder:validation:Enum=argocd;governance-policy-framework
+	// +required
+	Name string `json:"name"`
 
-	// InstallNamespace is the namespace in which the add-on runs.
+	// InstallNamespace is where the controllers run. Defaults to `argocd` for argocd, and to `open-cluster-management`
+	// otherwise.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$`
 	// +optional
 	InstallNamespace string `json:"installNamespace,omitempty"`
 
 	// CreateNamespace creates the install namespace.
 	// +optional
 	CreateNamespace bool `json:"createNamespace,omitempty"`
+
+	// Source replaces the Git repository that the add-on is fetched from, for example with a mirror.
+	// +optional
+	Source *HubAddOnSource `json:"source,omitempty"`
 }
 
+// HubAddOnSource is a copy of a hub add-on's Git repository.
+type HubAddOnSource struct {
+	// URL is the repository's address, for HTTPS or SSH.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=2048
+	// +required
+	URL string `json:"url"`
+
+	// Commit replaces the commit that this release of Slipway has pinned.
+	// +kubebuilder:validation:Pattern=`^[0-9a-f]{40}$`
+	// +optional
+	Commit string `json:"commit,omitempty"`
+
+	// SecretRef names a Secret in this object's namespace, with the same keys as for an add-on from Git.
+	// +optional
+	SecretRef *LocalReference `json:"secretRef,omitempty"`
+}
+
+// DriverAWSIRSA is the registration driver for a hub on EKS.
+const DriverAWSIRSA = "awsirsa"
+
 // RegistrationAuth says how agents authenticate to the hub.
+//
+// +kubebuilder:validation:XValidation:rule="(self.?driver.orValue('csr') == 'awsirsa') == (has(self.hubClusterARN) && size(self.hubClusterARN) > 0)",fieldPath=".hubClusterARN",message="and the driver awsirsa go together"
+// +kubebuilder:validation:XValidation:rule="self.?driver.orValue('csr') == 'awsirsa' || size(self.?autoApprovedARNPatterns.orValue([])) == 0",fieldPath=".autoApprovedARNPatterns",message="needs the driver awsirsa"
 type RegistrationAuth struct {
-	// Driver must be `csr`.
-	// +kubebuilder:validation:XValidation:rule="self == 'csr'",message="only csr is supported"
+	// Driver is `csr`, the default, for client certificates. With `awsirsa`, agents on EKS log in with IAM roles.
+	// +kubebuilder:validation:Enum=csr;awsirsa
 	// +optional
 	Driver string `json:"driver,omitempty"`
 
-	// HubClusterARN is not supported, and must be empty.
-	// +kubebuilder:validation:XValidation:rule="self == ''",message="belongs to the driver awsirsa, which is not supported"
+	// HubClusterARN is the ARN of the hub's EKS cluster.
+	// +kubebuilder:validation:MaxLength=200
+	// +kubebuilder:validation:Pattern=`^(arn:aws:eks:[a-z0-9-]+:\d{12}:cluster/[a-zA-Z0-9-]+)?$`
 	// +optional
 	HubClusterARN string `json:"hubClusterARN,omitempty"`
 
-	// AutoApprovedARNPatterns is not supported, and must be empty.
+	// AutoApprovedARNPatterns are regular expressions for the ARNs of clusters that may join without being a spoke.
+	// They need the cluster manager's feature gate ManagedClusterAutoApproval.
 	// +listType=atomic
-	// +kubebuilder:validation:XValidation:rule="size(self) == 0",message="belongs to the driver awsirsa, which is not supported"
+	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:items:MaxLength=1024
 	// +optional
 	AutoApprovedARNPatterns []string `json:"autoApprovedARNPatterns,omitempty"`
 }
@@ -138,8 +175,9 @@ type SpokeKlusterletSettings struct {
 	// +optional
 	ProxyURL string `json:"proxyUrl,omitempty"`
 
-	// ClusterARN is not supported, and must be empty.
-	// +kubebuilder:validation:XValidation:rule="self == ''",message="belongs to the driver awsirsa, which is not supported"
+	// ClusterARN is the ARN of the spoke's EKS cluster, for the driver awsirsa. It cannot change.
+	// +kubebuilder:validation:MaxLength=200
+	// +kubebuilder:validation:Pattern=`^(arn:aws:eks:[a-z0-9-]+:\d{12}:cluster/[a-zA-Z0-9-]+)?$`
 	// +optional
 	ClusterARN string `json:"clusterARN,omitempty"`
 

@@ -160,7 +160,11 @@ func (f *fleetDiff) currentAddOns(v *clusterDiff) []*addonv1alpha1.ManagedCluste
 // previewCluster previews the changes on one cluster. held has the add-ons that are held on all clusters,
 // with the reason.
 func (f *fleetDiff) previewCluster(ctx context.Context, v *clusterDiff, held map[string]string) error {
-	if !v.known || f.depth == removals && f.isUnchanged(v) {
+	if !v.known {
+		return nil
+	}
+	f.previewHubAddOns(v)
+	if f.depth == removals && f.isUnchanged(v) {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(ctx)

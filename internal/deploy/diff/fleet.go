@@ -39,6 +39,8 @@ type fleetDiff struct {
 
 	// addOns holds the ManagedClusterAddOns of each Spoke.
 	addOns map[desired.Key][]*addonv1alpha1.ManagedClusterAddOn
+	// hubAddOns holds those of the hub add-ons, by the name of their cluster.
+	hubAddOns map[string][]*addonv1alpha1.ManagedClusterAddOn
 	// registered and rollouts are by the name of the add-on.
 	registered map[string]*addonv1alpha1.ClusterManagementAddOn
 	rollouts   map[string]*fleetv1.AddOnRollout
@@ -59,6 +61,7 @@ func loadFleet(ctx context.Context, projection *apply.Projection, s scope, optio
 		affectedHubs: sets.New[desired.Key](),
 		unusable:     map[string]error{},
 		addOns:       map[desired.Key][]*addonv1alpha1.ManagedClusterAddOn{},
+		hubAddOns:    map[string][]*addonv1alpha1.ManagedClusterAddOn{},
 		registered:   map[string]*addonv1alpha1.ClusterManagementAddOn{},
 		rollouts:     map[string]*fleetv1.AddOnRollout{},
 	}
@@ -103,7 +106,7 @@ func (f *fleetDiff) readAddOns(ctx context.Context) error {
 	for i := range rollouts.Items {
 		f.rollouts[rollouts.Items[i].Name] = &rollouts.Items[i]
 	}
-	return nil
+	return f.readHubAddOns(ctx)
 }
 
 const (

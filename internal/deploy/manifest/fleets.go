@@ -30,7 +30,7 @@ func checkFleets(objects []Object, defaults addon.Definitions) document.Problems
 	check := &fleetCheck{
 		defaults:   defaults,
 		fleets:     desired.Fleets{Configs: map[desired.Key]*fleetv1alpha1.FleetConfig{}},
-		hubAddOns:  map[types.NamespacedName]addon.Definitions{},
+		settings:   map[types.NamespacedName]fleetv1.FleetSettings{},
 		nameOwners: map[uniqueName]Ref{},
 	}
 	for _, object := range objects {
@@ -49,8 +49,8 @@ type fleetCheck struct {
 	defaults addon.Definitions
 	// fleets has only the FleetConfigs.
 	fleets desired.Fleets
-	// hubAddOns holds the add-ons of each FleetConfig and Hub, with the defaults.
-	hubAddOns map[types.NamespacedName]addon.Definitions
+	// settings holds those of each FleetConfig and Hub.
+	settings map[types.NamespacedName]fleetv1.FleetSettings
 	// nameOwners holds the object that was first to use each name.
 	nameOwners map[uniqueName]Ref
 	problems   document.Problems
@@ -66,9 +66,11 @@ func (c *fleetCheck) addHub(object Object) {
 		return
 	}
 	key := types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
-	c.hubAddOns[key] = slices.Concat(c.defaults, definitions)
 	if object.Kind.Kind == KindFleetConfig {
 		c.fleets.Configs[key] = As[fleetv1alpha1.FleetConfig](object.Unstructured)
+		c.settings[key] = c.fleets.Configs[key].Spec.FleetSettings
+	} else {
+		c.settings[key] = As[fleetv1.Hub](object.Unstructured).Spec.FleetSettings
 	}
 
 	c.claim(object, "metadata.name", uniqueName{"Hub", object.Ref().ShortName()})
@@ -102,10 +104,16 @@ func (c *fleetCheck) checkSpoke(spoke *fleetv1.Spoke) addon.FieldErrors {
 	invalid := addon.CheckSpoke(spoke.Spec.SpokeCluster, path)
 	invalid = append(invalid, addon.CheckValues(spoke.Name, spoke.Spec.SpokeCluster, path)...)
 	// A Hub that is not in the files is no error: it may have been applied earlier.
-	if definitions, inFiles := c.hubAddOns[addon.HubOf(spoke)]; inFiles {
-		invalid = append(invalid, definitions.CheckEntries(spoke.Spec.AddOns, path)...)
+	settings, inFiles := c.settings[addon.HubOf(spoke)]
+	if !inFiles {
+		return invalid
 	}
-	return invalid
+	own, _ := addon.DefinedIn(settings)
+	return slices.Concat(
+		invalid,
+		slices.Concat(c.defaults, own).CheckEntries(spoke.Spec.AddOns, settings.HubAddOns, path),
+		addon.CheckClusterARN(spoke.Spec.SpokeCluster, settings, path),
+	)
 }
 
 // claim gives a name to an object, or adds a problem at path if another object has the name.

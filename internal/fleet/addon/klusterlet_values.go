@@ -253,7 +253,7 @@ func checkRegistration(config operatorv1.RegistrationConfiguration, path *field.
 		errs.add(path.Child("bootstrapKubeConfigs"), hubAccessIsManaged)
 	}
 	if cmp.Or(config.RegistrationDriver.AuthType, "csr") != "csr" {
-		errs.add(path.Child("registrationDriver"), "only csr is supported")
+		errs.add(path.Child("registrationDriver"), "use the fleet's registrationAuth")
 	}
 
 	gates := formatGates(config.FeatureGates)

@@ -78,7 +78,7 @@ func (f *FieldErrors) checkNotifications(notifications []fleetv1.Notification, p
 // CheckFleet checks a whole FleetConfig.
 func CheckFleet(spec fleetv1alpha1.FleetConfigSpec, defaults Definitions) FieldErrors {
 	delivery := DeliveryOf(spec.Hub)
-	errs := checkDefinitions(spec.FleetSettings, delivery, defaults)
+	errs := checkFleetSettings(spec.FleetSettings, spec.Hub, defaults)
 	errs = append(errs, CheckHubSettings(spec.Hub, field.NewPath("spec", "hub"))...)
 	errs.checkSelector(spec.SpokeSelector, field.NewPath("spec", "spokeSelector"))
 
@@ -89,15 +89,25 @@ func CheckFleet(spec fleetv1alpha1.FleetConfigSpec, defaults Definitions) FieldE
 		errs = append(errs, CheckSpoke(spoke.SpokeCluster, path)...)
 		errs = append(errs, CheckSpokeSettings(fleetv1.SpokeSpec{SpokeCluster: spoke.SpokeCluster}, delivery, path)...)
 		errs = append(errs, CheckValues(spoke.Name, spoke.SpokeCluster, path)...)
-		errs = append(errs, definitions.CheckEntries(spoke.AddOns, path)...)
+		errs = append(errs, definitions.CheckEntries(spoke.AddOns, spec.HubAddOns, path)...)
+		errs = append(errs, CheckClusterARN(spoke.SpokeCluster, spec.FleetSettings, path)...)
 	}
 	return errs
 }
 
 // CheckHub checks a Hub.
 func CheckHub(spec fleetv1.HubSpec, defaults Definitions) FieldErrors {
-	errs := checkDefinitions(spec.FleetSettings, DeliveryOf(spec.HubCluster), defaults)
+	errs := checkFleetSettings(spec.FleetSettings, spec.HubCluster, defaults)
 	return append(errs, CheckHubSettings(spec.HubCluster, field.NewPath("spec"))...)
+}
+
+func checkFleetSettings(settings fleetv1.FleetSettings, hub fleetv1.HubCluster, defaults Definitions) FieldErrors {
+	own, _ := DefinedIn(settings)
+	return slices.Concat(
+		checkDefinitions(settings, DeliveryOf(hub), defaults),
+		checkRegistrationAuth(settings, hub),
+		HubAddOns(settings.HubAddOns).check(slices.Concat(defaults, own), DeliveryOf(hub)),
+	)
 }
 
 func checkDefinitions(settings fleetv1.FleetSettings, delivery fleetv1.Delivery, defaults Definitions) FieldErrors {
@@ -171,9 +181,13 @@ func CheckSpoke(spoke fleetv1.SpokeCluster, path *field.Path) FieldErrors {
 }
 
 // CheckEntries checks that a spoke enables only add-ons that are defined, and whose dependencies it can get.
-func (d Definitions) CheckEntries(entries []fleetv1.SpokeAddOn, path *field.Path) FieldErrors {
+func (d Definitions) CheckEntries(entries []fleetv1.SpokeAddOn, ofHub HubAddOns, path *field.Path) FieldErrors {
 	var errs FieldErrors
 	for i, entry := range entries {
+		if ofHub.Provide(Name(entry)) {
+			errs = append(errs, checkHubAddOnEntry(entry, path.Child("addOns").Index(i))...)
+			continue
+		}
 		if problem := d.entryProblem(entry, entries); problem != "" {
 			errs.add(path.Child("addOns").Index(i), problem)
 		}

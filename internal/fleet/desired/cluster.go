@@ -35,6 +35,8 @@ type ClusterInputs struct {
 type Cluster struct {
 	// AddOns holds the listed add-ons, then the selected ones, then the placed ones.
 	AddOns []AddOn
+	// HubAddOns holds the entries for hub add-ons, which Open Cluster Management delivers.
+	HubAddOns []fleetv1.SpokeAddOn
 	// Undecided names the add-ons whose selectors need unknown labels. They are neither installed nor removed.
 	Undecided []string
 	// Refusals lists every invalid field.
@@ -102,7 +104,8 @@ func ForCluster(in ClusterInputs) Cluster {
 		in.Tenancy.CheckSpoke(in.Spoke),
 		addon.CheckSpoke(in.Spoke.Spec.SpokeCluster, spec),
 		addon.CheckSpokeSettings(in.Spoke.Spec, in.Hub.Status.Delivery, spec),
-		definitions.CheckEntries(in.Spoke.Spec.AddOns, spec),
+		addon.CheckClusterARN(in.Spoke.Spec.SpokeCluster, in.Hub.Spec.FleetSettings, spec),
+		definitions.CheckEntries(in.Spoke.Spec.AddOns, in.Hub.Spec.HubAddOns, spec),
 	)
 	if len(invalid) > 0 {
 		cluster.refuseInSpoke(invalid...)
@@ -122,6 +125,10 @@ func ForCluster(in ClusterInputs) Cluster {
 	cluster.Undecided = undecided
 
 	for i, entry := range entries {
+		if addon.HubAddOns(in.Hub.Spec.HubAddOns).Provide(addon.Name(entry)) {
+			cluster.HubAddOns = append(cluster.HubAddOns, entry)
+			continue
+		}
 		addOn := newAddOn(in, entry, cluster.Labels)
 		addOn.Listed = i < len(in.Spoke.Spec.AddOns)
 		if addOn.Blocked == nil {

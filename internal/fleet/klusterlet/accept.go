@@ -82,6 +82,22 @@ func requestsOf(ctx context.Context, reader client.Reader, cluster string) ([]si
 	return all.Items, err
 }
 
+// acceptMember accepts a cluster as its driver requires.
+func (h *Hub) acceptMember(ctx context.Context, m Member) ([]string, error) {
+	switch {
+	case m.adopted():
+		return nil, nil
+	case !m.usesIRSA():
+		return h.accept(ctx, m.Managed)
+	}
+
+	// There is no signing request. Accepting admits only the IAM role that follows from the Spoke's own ARN.
+	if err := AwaitHub(m.Hub); err != nil && !m.Managed.Spec.HubAcceptsClient {
+		return nil, err
+	}
+	return nil, lifecycle.Patch(ctx, h.cache, m.Managed, func() { m.Managed.Spec.HubAcceptsClient = true })
+}
+
 // accept approves the requests that the agent made with its bootstrap token, and then accepts the cluster. It returns
 // a message for each request that it does not approve.
 func (h *Hub) accept(ctx context.Context, managed *ocmv1.ManagedCluster) ([]string, error) {

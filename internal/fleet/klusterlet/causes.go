@@ -30,6 +30,9 @@ func (a agent) explainPending(ctx context.Context, pending error) error {
 	if a.adopted() || Joined(a.Managed) {
 		return pending
 	}
+	if a.usesIRSA() {
+		pending = a.explainIRSA(pending)
+	}
 	requests, err := requestsOf(ctx, a.hub.cache, a.Managed.Name)
 	if err != nil {
 		return err
@@ -68,7 +71,8 @@ func checkSigned(requests []signingRequest, now time.Time) error {
 	}
 	return lifecycle.Stalled("NoSigner",
 		"the hub has issued no certificate for the approved CertificateSigningRequest %s; "+
-			"a hub that signs no client certificates, such as EKS, needs Direct delivery", unsigned).CheckAfter(Recheck)
+			"a hub that signs no client certificates, such as EKS, needs Direct delivery or the driver awsirsa",
+		unsigned).CheckAfter(Recheck)
 }
 
 // checkNodes returns an error if none of a cluster's Nodes can run the agent.

@@ -29,7 +29,7 @@ type Hub struct {
 	installer installer
 	// cache has the ManagedClusters, and the signing requests of their agents.
 	cache client.Client
-	// healthy maps a cluster's name to the last healthCheck that its agent passed.
+	// healthy maps a cluster's name to the last healthCheck that its agent passed. Hub add-ons have entries too.
 	healthy sync.Map
 	// operatorLocks maps a cluster's id to the *sync.Mutex that guards its klusterlet operator.
 	operatorLocks sync.Map
@@ -93,6 +93,8 @@ func clusterManager(hub *fleetv1.Hub) *operatorv1.ClusterManager {
 			ResourceRequirement:       resourceRequirement(settings.Resources),
 			RegistrationConfiguration: &operatorv1.RegistrationHubConfiguration{
 				FeatureGates: addon.Gates(settings.FeatureGates, feature.DefaultHubRegistrationFeatureGates),
+
+				RegistrationDrivers: hubDrivers(hub),
 			},
 			WorkConfiguration: &operatorv1.WorkConfiguration{
 				FeatureGates: addon.Gates(settings.FeatureGates, feature.DefaultHubWorkFeatureGates),
@@ -148,6 +150,9 @@ func (h *Hub) Init(ctx context.Context, hub *fleetv1.Hub, users []fleetv1.Hub) e
 	}
 	if running == nil {
 		running = clusterManager(hub)
+	}
+	if err := checkDriver(hub, running); err != nil {
+		return err
 	}
 	return hubOperator(hub).await(
 		ctx,

@@ -121,6 +121,7 @@ func (m Member) settingsHash() string {
 		m.Spoke.Annotations[objectmeta.ReconcileRequest],
 		objectmeta.Hash(m.Kubeconfig),
 		objectmeta.Hash(m.Hub.Spec.HubCluster),
+		objectmeta.Hash(m.Hub.Spec.RegistrationAuth),
 		objectmeta.Hash(m.Spoke.Spec.SpokeKlusterletSettings),
 		objectmeta.Hash(m.Spoke.Spec.Labels),
 		objectmeta.Hash(m.values),
@@ -129,13 +130,9 @@ func (m Member) settingsHash() string {
 
 // Join installs or upgrades a reachable cluster's agent, and accepts it. It returns nil once the agent is connected.
 func (h *Hub) Join(ctx context.Context, m Member) error {
-	var rejections []string
-	var err error
-	if !m.adopted() {
-		rejections, err = h.accept(ctx, m.Managed)
-		if err != nil {
-			return err
-		}
+	rejections, err := h.acceptMember(ctx, m)
+	if err != nil {
+		return err
 	}
 	m.values, err = h.valuesOf(ctx, m.Spoke)
 	if err != nil {

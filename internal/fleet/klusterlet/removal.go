@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -73,7 +72,7 @@ func (in installer) remove(ctx context.Context, options RemovalOptions, objects 
 		if err != nil {
 			return err
 		}
-		_, isNamespace := object.(*corev1.Namespace)
+		isNamespace := live.Kind == "Namespace"
 		stays := !lifecycle.Exists(live) || in.isForeign(live)
 		if !stays && isNamespace && live.DeletionTimestamp == nil {
 			stays, err = in.mustKeep(ctx, live.Name)

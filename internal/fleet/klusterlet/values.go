@@ -119,6 +119,7 @@ func (m Member) klusterlet(found *operatorv1.Klusterlet) *operatorv1.Klusterlet 
 	registrationGates := addon.Gates(settings.FeatureGates, feature.DefaultSpokeRegistrationFeatureGates)
 	registration.FeatureGates = withGates(registration.FeatureGates, registrationGates)
 	registration.ClusterAnnotations = addon.AgentAnnotations(&settings)
+	m.configureIRSA(registration)
 
 	work := &values.WorkConfiguration
 	workGates := addon.Gates(settings.FeatureGates, feature.DefaultSpokeWorkFeatureGates)

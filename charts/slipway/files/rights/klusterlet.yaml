@@ -6,21 +6,24 @@ metadata:
 rules:
 - apiGroups:
   - ""
+  resources:
+  - configmaps
+  - namespaces
+  - serviceaccounts
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+- apiGroups:
+  - ""
   resourceNames:
   - open-cluster-management
   - slipway-bootstrap
   resources:
   - namespaces
   verbs:
-  - patch
-- apiGroups:
-  - ""
-  resources:
-  - serviceaccounts
-  verbs:
-  - create
-  - delete
-  - get
   - patch
 - apiGroups:
   - ""
@@ -45,6 +48,29 @@ rules:
   verbs:
   - create
   - delete
+  - patch
+- apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - placementbindings.policy.open-cluster-management.io
+  - placementrules.apps.open-cluster-management.io
+  - policies.policy.open-cluster-management.io
+  - policyautomations.policy.open-cluster-management.io
+  - policysets.policy.open-cluster-management.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - delete
+  - get
+  - list
   - patch
 - apiGroups:
   - apps
@@ -83,6 +109,18 @@ rules:
 - apiGroups:
   - cluster.open-cluster-management.io
   resources:
+  - managedclustersetbindings
+  - placements
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+- apiGroups:
+  - cluster.open-cluster-management.io
+  resources:
+  - managedclustersets/bind
   - managedclustersets/join
   verbs:
   - create
@@ -90,7 +128,6 @@ rules:
   - cluster.open-cluster-management.io
   resources:
   - placementdecisions
-  - placements
   verbs:
   - get
   - list
@@ -126,6 +163,17 @@ rules:
   - patch
 - apiGroups:
   - rbac.authorization.k8s.io
+  resources:
+  - clusterrolebindings
+  - rolebindings
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+- apiGroups:
+  - rbac.authorization.k8s.io
   resourceNames:
   - cluster-manager
   - slipway-add-on-roles
@@ -138,6 +186,19 @@ rules:
   - delete
   - escalate
   - get
+  - patch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - clusterroles
+  - roles
+  verbs:
+  - bind
+  - create
+  - delete
+  - escalate
+  - get
+  - list
   - patch
 - apiGroups:
   - register.open-cluster-management.io

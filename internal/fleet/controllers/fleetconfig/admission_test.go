@@ -24,10 +24,11 @@ func TestFieldsThatCannotTakeEffectAreRefused(t *testing.T) {
 		{"hub: {apiServer: 'https://hub'}", "apiServer", "needs Klusterlet delivery"},
 		{"hub: {clusterManager: {useBootstrapToken: true}}", "hub.clusterManager.useBootstrapToken", "short-lived"},
 		{"hub: {clusterManager: {}, ca: bm90IFBFTQ==}", "hub.ca", "BEGIN CERTIFICATE"},
-		{"hub: {clusterManager: {}}, registrationAuth: {driver: awsirsa}", "registrationAuth.driver", "only csr"},
+		{"hub: {clusterManager: {}}, registrationAuth: {driver: awsirsa}", "hubClusterARN", "go together"},
 		{fmt.Sprintf(spoke, "klusterlet: {annotations: {a: b}}"), "klusterlet", "needs Klusterlet delivery"},
 		{"hub: {kubeconfig: {secretReference: {name: remote}}}", "hub.kubeconfig.secretReference", "remote hub"},
-		{"hubAddOns: [{name: argocd}]", "hubAddOns", "not supported"},
+		{"hubAddOns: [{name: flux}]", "hubAddOns[0].name", "governance-policy-framework"},
+		{"hubAddOns: [{name: argocd, installNamespace: cd}]", "installNamespace", "must be argocd"},
 		{"spokes: [{name: a}]", "spokes[0]", "exactly one of clusterRef and kubeconfig"},
 		{fmt.Sprintf(spoke, "klusterlet: {mode: Hosted}"), "klusterlet.mode", "go together"},
 		{

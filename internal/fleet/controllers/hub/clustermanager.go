@@ -38,6 +38,9 @@ func (r *reconciler) removeClusterManager(ctx context.Context, hub *fleetv1.Hub)
 	if hub.Status.Delivery == "" || hub.Status.Delivery == fleetv1.DeliveryDirect || objectmeta.Orphans(hub) {
 		return nil
 	}
+	if err := r.syncHubAddOns(ctx, hub, true); err != nil {
+		return err
+	}
 	users, err := r.hubsWith(ctx, fleetv1.DeliveryKlusterlet)
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	apimeta "github.com/slipway-fleet/slipway/api/meta"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
+	"github.com/slipway-fleet/slipway/internal/fleet/hubaddon"
 	"github.com/slipway-fleet/slipway/internal/fleet/inputs"
 	"github.com/slipway-fleet/slipway/internal/fleet/klusterlet"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
@@ -47,6 +48,8 @@ type reconciler struct {
 	events    events.EventRecorder
 	waker     *lifecycle.Waker
 	fetcher   *source.Fetcher
+
+	hubAddOnFiles hubaddon.Fetcher
 	// managerContext bounds the fetches, which outlive a reconcile.
 	managerContext context.Context //nolint:containedctx // It is the manager's lifetime.
 }
@@ -131,7 +134,11 @@ func (r *reconciler) sync(ctx context.Context, hub *fleetv1.Hub) (lifecycle.Outc
 	if _, err := r.collectGarbage(ctx, hub, templates); err != nil {
 		return lifecycle.Outcome{}, err
 	}
-	return summarize(hub, outcomes)
+
+	// Last, so that a hub add-on holds up no other add-on.
+	hubAddOnErr := r.syncHubAddOns(ctx, hub, false)
+	outcome, err := summarize(hub, outcomes)
+	return outcome, lifecycle.WorstError(err, hubAddOnErr)
 }
 
 func (r *reconciler) validate(ctx context.Context, hub *fleetv1.Hub) error {

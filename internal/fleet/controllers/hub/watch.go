@@ -56,7 +56,9 @@ func (r *reconciler) hubsUsing(ctx context.Context, kind string, obj client.Obje
 	var hubs fleetv1.HubList
 	for i, request := range lifecycle.Requests(ctx, r.client, &hubs, client.InNamespace(obj.GetNamespace())) {
 		definitions, _ := addon.DefinedIn(hubs.Items[i].Spec.FleetSettings)
-		if all || slices.Contains(definitions.Sources(), addon.Source{Kind: kind, Name: obj.GetName()}) {
+		mayHaveMirrorLogin := kind == "Secret" && len(hubs.Items[i].Spec.HubAddOns) > 0
+		isSource := slices.Contains(definitions.Sources(), addon.Source{Kind: kind, Name: obj.GetName()})
+		if all || mayHaveMirrorLogin || isSource {
 			requests = append(requests, request)
 		}
 	}

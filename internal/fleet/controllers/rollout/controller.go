@@ -186,11 +186,13 @@ func (r *reconciler) setTimers(name string, timers rollout.Timers) {
 func (r *reconciler) find(ctx context.Context, name string) (*stagedAddOn, error) {
 	s := &stagedAddOn{registered: &addonv1alpha1.ClusterManagementAddOn{}, owner: &fleetv1.Hub{}}
 	err := r.client.Get(ctx, client.ObjectKey{Name: name}, s.registered)
-	if err != nil || objectmeta.OwnerOf(s.registered).HubID != r.HubID {
+	owner := objectmeta.OwnerOf(s.registered)
+	isHubAddOn := owner.Namespace == ""
+	if err != nil || owner.HubID != r.HubID || isHubAddOn {
 		return nil, client.IgnoreNotFound(err)
 	}
 
-	err = r.client.Get(ctx, objectmeta.OwnerOf(s.registered).Key(), s.owner, client.UnsafeDisableDeepCopy)
+	err = r.client.Get(ctx, owner.Key(), s.owner, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ package spoke
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -140,6 +141,13 @@ func (r *reconciler) sync(ctx context.Context, spoke *fleetv1.Spoke) (lifecycle.
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
+	if hasAgent(managed) {
+		hubAddOns, err := r.syncHubAddOns(ctx, spoke, state, cluster)
+		if err != nil {
+			return lifecycle.Outcome{}, err
+		}
+		addOns = append(addOns, hubAddOns...)
+	}
 	if err := r.dropApprovals(ctx, spoke, state, addOns); err != nil {
 		return lifecycle.Outcome{}, err
 	}
@@ -157,7 +165,11 @@ func (r *reconciler) loadInputs(ctx context.Context, spoke *fleetv1.Spoke) (inpu
 	if err != nil {
 		return state, err
 	}
-	return state, addon.CheckSpokeSettings(spoke.Spec, state.Hub.Status.Delivery, field.NewPath("spec")).Stall()
+	path := field.NewPath("spec")
+	return state, slices.Concat(
+		addon.CheckSpokeSettings(spoke.Spec, state.Hub.Status.Delivery, path),
+		addon.CheckClusterARN(spoke.Spec.SpokeCluster, state.Hub.Spec.FleetSettings, path),
+	).Stall()
 }
 
 // observe reads the Spoke's ManagedCluster and credentials, and records the cluster's labels in the status.

@@ -64,7 +64,11 @@ func (r *reconciler) removeAddOns(ctx context.Context, spoke *fleetv1.Spoke, joi
 	if err != nil {
 		return err
 	}
-	if len(existing) == 0 && !joined {
+	hubAddOns, err := r.ownHubAddOns(ctx, r.apiReader, spoke)
+	if err != nil {
+		return err
+	}
+	if len(existing)+len(hubAddOns) == 0 && !joined {
 		return nil
 	}
 
@@ -78,7 +82,11 @@ func (r *reconciler) removeAddOns(ctx context.Context, spoke *fleetv1.Spoke, joi
 	if err := r.recoverBeforeLeaving(ctx, spoke, cluster, existing); err != nil {
 		return err
 	}
-	if len(existing) == 0 {
+	hubAddOnResults, err := r.removeHubAddOns(ctx, spoke, hubAddOns, cluster)
+	if err != nil {
+		return err
+	}
+	if len(existing)+len(hubAddOnResults) == 0 {
 		spoke.Status.AddOns = nil
 		return nil
 	}
@@ -87,7 +95,7 @@ func (r *reconciler) removeAddOns(ctx context.Context, spoke *fleetv1.Spoke, joi
 	if err != nil {
 		return err
 	}
-	outcomes := recordAddOns(spoke, r.withPending(spoke, results))
+	outcomes := recordAddOns(spoke, append(r.withPending(spoke, results), hubAddOnResults...))
 	if err := lifecycle.Worst(outcomes); err != nil {
 		return err
 	}

@@ -100,6 +100,11 @@ func (r *reconciler) mutateManagedCluster(
 	if !hasAgent(managed) {
 		managed.Spec.HubAcceptsClient = true
 	}
+	if hasAgent(managed) && usesAgents(hub) {
+		if err := klusterlet.AnnotateForIRSA(managed, hub, spoke); err != nil {
+			return err
+		}
+	}
 	managed.Spec.ManagedClusterClientConfigs = nil
 	if config := creds.target.Config; config != nil {
 		managed.Spec.ManagedClusterClientConfigs = []ocmv1.ClientConfig{{URL: config.Host}}

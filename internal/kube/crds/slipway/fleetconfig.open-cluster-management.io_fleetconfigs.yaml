@@ -2250,27 +2250,71 @@ spec:
                     == ''quay.io/open-cluster-management'' && !self.?clusterManager.?resources.?limits.hasValue()
                     && !self.?clusterManager.?resources.?requests.hasValue()'
               hubAddOns:
-                description: HubAddOns is not supported, and must be empty.
+                description: HubAddOns are installed on the hub, and spokes can then
+                  enable them. They need Klusterlet delivery.
                 items:
-                  description: HubAddOn is one of clusteradm's built-in hub add-ons.
+                  description: HubAddOn is one of Open Cluster Management's own add-ons,
+                    whose controllers run on the hub.
                   properties:
                     createNamespace:
                       description: CreateNamespace creates the install namespace.
                       type: boolean
                     installNamespace:
-                      description: InstallNamespace is the namespace in which the
-                        add-on runs.
+                      description: |-
+                        InstallNamespace is where the controllers run. Defaults to `argocd` for argocd, and to `open-cluster-management`
+                        otherwise.
+                      maxLength: 63
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
                       type: string
                     name:
-                      description: Name is the add-on's name.
+                      description: Name is `argocd` or `governance-policy-framework`.
+                      enum:
+                      - argocd
+                      - governance-policy-framework
                       type: string
+                    source:
+                      description: Source replaces the Git repository that the add-on
+                        is fetched from, for example with a mirror.
+                      properties:
+                        commit:
+                          description: Commit replaces the commit that this release
+                            of Slipway has pinned.
+                          pattern: ^[0-9a-f]{40}$
+                          type: string
+                        secretRef:
+                          description: SecretRef names a Secret in this object's namespace,
+                            with the same keys as for an add-on from Git.
+                          properties:
+                            name:
+                              description: Name is the object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        url:
+                          description: URL is the repository's address, for HTTPS
+                            or SSH.
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                      required:
+                      - url
+                      type: object
+                  required:
+                  - name
                   type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .installNamespace
+                    message: must be argocd for this add-on
+                    rule: self.name != 'argocd' || !has(self.installNamespace) ||
+                      self.installNamespace.matches('^(argocd)?$')
+                maxItems: 2
                 type: array
-                x-kubernetes-list-type: atomic
-                x-kubernetes-validations:
-                - message: is not supported; define the add-on under addOns, and enable
-                    it on a spoke with kubeconfig.inCluster
-                  rule: size(self) == 0
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               logVerbosity:
                 description: LogVerbosity, if above 0, makes the manager log each
                   object that it applies to a spoke or deletes from one.
@@ -2333,28 +2377,37 @@ spec:
                   hub. It applies only to Klusterlet delivery.
                 properties:
                   autoApprovedARNPatterns:
-                    description: AutoApprovedARNPatterns is not supported, and must
-                      be empty.
+                    description: |-
+                      AutoApprovedARNPatterns are regular expressions for the ARNs of clusters that may join without being a spoke.
+                      They need the cluster manager's feature gate ManagedClusterAutoApproval.
                     items:
+                      maxLength: 1024
                       type: string
+                    maxItems: 100
                     type: array
                     x-kubernetes-list-type: atomic
-                    x-kubernetes-validations:
-                    - message: belongs to the driver awsirsa, which is not supported
-                      rule: size(self) == 0
                   driver:
-                    description: Driver must be `csr`.
+                    description: Driver is `csr`, the default, for client certificates.
+                      With `awsirsa`, agents on EKS log in with IAM roles.
+                    enum:
+                    - csr
+                    - awsirsa
                     type: string
-                    x-kubernetes-validations:
-                    - message: only csr is supported
-                      rule: self == 'csr'
                   hubClusterARN:
-                    description: HubClusterARN is not supported, and must be empty.
+                    description: HubClusterARN is the ARN of the hub's EKS cluster.
+                    maxLength: 200
+                    pattern: ^(arn:aws:eks:[a-z0-9-]+:\d{12}:cluster/[a-zA-Z0-9-]+)?$
                     type: string
-                    x-kubernetes-validations:
-                    - message: belongs to the driver awsirsa, which is not supported
-                      rule: self == ''
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .hubClusterARN
+                  message: and the driver awsirsa go together
+                  rule: (self.?driver.orValue('csr') == 'awsirsa') == (has(self.hubClusterARN)
+                    && size(self.hubClusterARN) > 0)
+                - fieldPath: .autoApprovedARNPatterns
+                  message: needs the driver awsirsa
+                  rule: self.?driver.orValue('csr') == 'awsirsa' || size(self.?autoApprovedARNPatterns.orValue([]))
+                    == 0
               serviceAccountName:
                 description: |-
                   ServiceAccountName is who the add-ons act as on their clusters, unless they name an account of their own. If it
@@ -2696,11 +2749,11 @@ spec:
                       pattern: ^$|-----BEGIN CERTIFICATE-----
                       type: string
                     clusterARN:
-                      description: ClusterARN is not supported, and must be empty.
+                      description: ClusterARN is the ARN of the spoke's EKS cluster,
+                        for the driver awsirsa. It cannot change.
+                      maxLength: 200
+                      pattern: ^(arn:aws:eks:[a-z0-9-]+:\d{12}:cluster/[a-zA-Z0-9-]+)?$
                       type: string
-                      x-kubernetes-validations:
-                      - message: belongs to the driver awsirsa, which is not supported
-                        rule: self == ''
                     clusterRef:
                       description: ClusterRef names a Cluster API Cluster or an imported
                         cluster in the same namespace.

@@ -357,11 +357,11 @@ spec:
                       rule: '!self'
                 type: object
               clusterARN:
-                description: ClusterARN is not supported, and must be empty.
+                description: ClusterARN is the ARN of the spoke's EKS cluster, for
+                  the driver awsirsa. It cannot change.
+                maxLength: 200
+                pattern: ^(arn:aws:eks:[a-z0-9-]+:\d{12}:cluster/[a-zA-Z0-9-]+)?$
                 type: string
-                x-kubernetes-validations:
-                - message: belongs to the driver awsirsa, which is not supported
-                  rule: self == ''
               clusterName:
                 description: |-
                   ClusterName is the value of `{{CLUSTER_NAME}}`. Defaults to the Spoke's name. A FleetConfig sets it if another

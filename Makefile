@@ -8,6 +8,8 @@ TESTED = $(filter-out $(if $(EXCEPT),$(shell go list $(EXCEPT))),$(WITH_TESTS))
 CRDS = internal/kube/crds
 CHART = charts/slipway
 VERSION ?= 0.0.0-dev
+# The default image in the files for clusterctl.
+IMAGE ?=
 PLATFORMS ?= linux/amd64 linux/arm64
 # How many packages are tested at once. Two keep two cores busy, and each further one needs about 2 GB.
 PACKAGES ?= 2
@@ -51,7 +53,7 @@ test-packages: build $(SOPS) $(MOTO)
 	$(BATCH) go test $(RACE) -ldflags=-s -vet=off -count=1 -p=$(PACKAGES) -parallel=6 -timeout=30m $(TESTED)
 
 test-e2e: build $(SOPS)
-	$(BATCH) go test -ldflags=-s -vet=off -count=1 -parallel=3 -timeout=45m ./test/e2e
+	$(BATCH) go test -ldflags=-s -vet=off -count=1 -parallel=3 -timeout=45m ./test/e2e ./test/clusterctl
 
 # Other projects' programs that the tests run: Cluster API's managers and konnectivity.
 programs:
@@ -104,7 +106,8 @@ dist:
 	cp -R $(CHART) dist/chart
 	sed -E 's/^(version|appVersion): .*/\1: $(VERSION)/' $(CHART)/Chart.yaml > dist/chart/slipway/Chart.yaml
 	tar -C dist/chart -czf dist/slipway-$(VERSION).tgz slipway && rm -r dist/chart
-	cd dist && sha256sum * > checksums.txt
+	go run ./internal/clusterctl/write -chart=$(CHART) -version=$(VERSION) -image='$(IMAGE)' -to=dist
+	cd dist && sha256sum *.*gz infrastructure-slipway/*/* > checksums.txt
 
 lint: $(GOLANGCI_LINT)
 	go vet ./...

@@ -13,17 +13,22 @@ import (
 	"github.com/slipway-fleet/slipway/internal/controlplane/workloads"
 	"github.com/slipway-fleet/slipway/internal/fleet/agent"
 	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
 // cacheOptions keep out of memory the objects and fields that no controller reads from the cache.
-func cacheOptions() cache.Options {
+func cacheOptions(namespace string) cache.Options {
 	byObject := map[client.Object]cache.ByObject{
 		&certificatesv1.CertificateSigningRequest{}: onlyWithLabel(ocmv1.ClusterNameLabelKey),
 	}
 	for _, kind := range workloads.Kinds() {
 		byObject[kind] = onlyWithLabel(workloads.Label)
 	}
-	return cache.Options{DefaultTransform: dropLargeFields, ByObject: byObject}
+	options := cache.Options{DefaultTransform: dropLargeFields, ByObject: byObject}
+	if namespace != "" {
+		options.DefaultNamespaces = map[string]cache.Config{namespace: {}, objectmeta.SystemNamespace: {}}
+	}
+	return options
 }
 
 func onlyWithLabel(label string) cache.ByObject {

@@ -61,7 +61,7 @@ func TestTheCacheDropsOnlyWhatNoControllerReadsFromIt(t *testing.T) {
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			test.object.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "kubectl"}})
-			cached, err := cacheOptions().DefaultTransform(test.object)
+			cached, err := cacheOptions("").DefaultTransform(test.object)
 			require.NoError(t, err)
 			require.Equal(t, test.want, cached)
 		})
@@ -81,7 +81,7 @@ func TestOnlyWorkloadsAndCertificateRequestsAreCachedByLabel(t *testing.T) {
 		"*v1.Pod":                       controlPlane,
 		"*v1.PodDisruptionBudget":       controlPlane,
 	}
-	byObject := cacheOptions().ByObject
+	byObject := cacheOptions("").ByObject
 	require.Len(t, byObject, len(want))
 	for object, options := range byObject {
 		kind := fmt.Sprintf("%T", object)

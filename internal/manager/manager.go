@@ -59,6 +59,8 @@ const (
 // Options configure a manager.
 type Options struct {
 	HubID string
+	// Namespace, if set, is the only one that is watched, besides Slipway's own.
+	Namespace string
 	// Runtime runs hosted control planes. If it is nil they run in pods, as Workloads configures.
 	Runtime   controlplane.Runtime
 	Workloads workloads.Options
@@ -120,7 +122,7 @@ func New(ctx context.Context, hubConfig *rest.Config, options Options) (*Manager
 		LeaderElectionReleaseOnCancel: true,
 		// Controller names are unique within a manager, but a process may start several managers in turn.
 		Controller: config.Controller{SkipNameValidation: new(true)},
-		Cache:      cacheOptions(),
+		Cache:      cacheOptions(options.Namespace),
 	})
 	if err != nil {
 		return nil, err

@@ -78,7 +78,23 @@ func SharedHub(t testing.TB) *Hub {
 // CRDs nor its controllers.
 func ManagementCluster(t testing.TB) *Hub {
 	t.Helper()
-	h := sharedHub(t, features.Gates{Without: features.Fleet | features.PowerVS})
+	h := sharedHub(t, withoutSlipway)
+	h.removeSlipwayCRDs(t)
+	return h
+}
+
+// SecondManagementCluster starts another such cluster, which has no clouds of its own.
+func SecondManagementCluster(t testing.TB) *Cluster {
+	t.Helper()
+	h := &Hub{MachineLag: &Lag{}}
+	h.startWithClusterAPI(t, "second-hub", withoutSlipway)
+	h.removeSlipwayCRDs(t)
+	return h.Cluster
+}
+
+var withoutSlipway = features.Gates{Without: features.Fleet | features.PowerVS}
+
+func (h *Hub) removeSlipwayCRDs(t T) {
 	for _, name := range []string{
 		"hostedclusters.slipway.dev",
 		"hostedcontrolplanes.slipway.dev",
@@ -89,7 +105,6 @@ func ManagementCluster(t testing.TB) *Hub {
 		h.Remove(t, "CustomResourceDefinition "+name)
 		h.AwaitGone(t, "CustomResourceDefinition "+name)
 	}
-	return h
 }
 
 func sharedHub(t testing.TB, gates features.Gates) *Hub {
@@ -111,22 +126,13 @@ func startHub(t testing.TB, gates features.Gates) *Hub {
 		MachineLag:       &Lag{resource: "machines"},
 		stopManager:      func() {},
 	}
-	var webhooks clusterapi.Webhooks
-	h.Cluster = startCluster(t, "hub", func(ctx context.Context, config *rest.Config) error {
-		var err error
-		webhooks, err = hub.EnsureWebhooks(filepath.Join(shared.dir, "hub"), &ports)
-		if err != nil {
-			return err
-		}
-		return hub.Install(ctx, config, webhooks, gates)
-	})
+	h.startWithClusterAPI(t, "hub", gates)
 	h.Version = h.ServerVersion(t)
 
 	h.Runtime = local.NewRuntime(h.ControlPlanesDir, h.Version, Launcher(t), &ports)
 	h.Runtime.Simulated = true
 	atExit(h.Runtime.Stop)
 
-	h.startClusterAPI(t, webhooks)
 	h.startSimulator(t, shared.dir)
 	if gates.Without == 0 {
 		h.StartManager(t)
@@ -135,8 +141,19 @@ func startHub(t testing.TB, gates features.Gates) *Hub {
 	return h
 }
 
-// startClusterAPI starts Cluster API's controllers, and waits until its webhooks serve.
-func (h *Hub) startClusterAPI(t T, webhooks clusterapi.Webhooks) {
+// startWithClusterAPI starts the cluster and Cluster API's controllers, and waits until its webhooks serve.
+func (h *Hub) startWithClusterAPI(t testing.TB, name string, gates features.Gates) {
+	t.Helper()
+	var webhooks clusterapi.Webhooks
+	h.Cluster = startCluster(t, name, func(ctx context.Context, config *rest.Config) error {
+		var err error
+		webhooks, err = hub.EnsureWebhooks(filepath.Join(shared.dir, name), &ports)
+		if err != nil {
+			return err
+		}
+		return hub.Install(ctx, config, webhooks, gates)
+	})
+
 	stop := startManager(t, func(ctx context.Context) (ctrl.Manager, error) {
 		config := rest.CopyConfig(h.Config)
 		config.Wrap(h.MachineLag.wrap)

@@ -6,19 +6,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	appsv1 "k8s.io/api/apps/v1"
-	authenticationv1 "k8s.io/api/authentication/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 	"github.com/slipway-fleet/slipway/internal/testenv/chart"
 )
@@ -65,39 +56,8 @@ type replica struct {
 	metrics, probes string
 }
 
-// command prepares a run of the manager as the chart's Deployment describes it.
 func (r *release) command(extraArgs ...string) *exec.Cmd {
-	var deployment appsv1.Deployment
-	key := client.ObjectKey{Namespace: objectmeta.SystemNamespace, Name: "slipway-manager"}
-	require.NoError(r.t, r.Get(r.t.Context(), key, &deployment))
-	pod := deployment.Spec.Template.Spec
-
-	kubeconfig := r.writeKubeconfigFor(pod.ServiceAccountName)
-	args := slices.Concat(pod.Containers[0].Args,
-		[]string{"--kubeconfig=" + kubeconfig, "--webhook-bind-address=127.0.0.1:0"}, extraArgs)
-	cmd := exec.CommandContext(r.t.Context(), testenv.Binary(r.t)+"-manager", args...)
-	cmd.Env = r.u.Env
-	return cmd
-}
-
-// writeKubeconfigFor writes a kubeconfig with a new token of a ServiceAccount, and returns its path.
-func (r *release) writeKubeconfigFor(serviceAccount string) string {
-	account := &corev1.ServiceAccount{
-		ObjectMeta: metav1.ObjectMeta{Namespace: objectmeta.SystemNamespace, Name: serviceAccount},
-	}
-	token := &authenticationv1.TokenRequest{}
-	require.NoError(r.t, r.SubResource("token").Create(r.t.Context(), account, token))
-
-	server := &clientcmdapi.Cluster{Server: r.Config.Host, CertificateAuthorityData: r.Config.CAData}
-	config := clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"pod": server},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"pod": {Token: token.Status.Token}},
-		Contexts:       map[string]*clientcmdapi.Context{"pod": {Cluster: "pod", AuthInfo: "pod"}},
-		CurrentContext: "pod",
-	}
-	path := filepath.Join(r.t.TempDir(), "kubeconfig")
-	require.NoError(r.t, clientcmd.WriteToFile(config, path))
-	return path
+	return chart.ManagerCommand(r.t, r.API, r.u.Env, extraArgs...)
 }
 
 // start starts a replica, and waits until it is ready.

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-fleet/slipway/internal/testenv"
+	"github.com/slipway-fleet/slipway/internal/testenv/chart"
 )
 
 // TestTheDemoInABrowser starts examples/demo as its README line does, and looks at every page.
@@ -424,7 +425,7 @@ func (m management) showWithRightsOfUser(t *testing.T, r *release) {
 	t.Helper()
 	m.hub.Put(t, viewer)
 	u := m.user.In(t)
-	flag := "--kubeconfig=" + r.writeKubeconfigFor("viewer")
+	flag := "--kubeconfig=" + chart.KubeconfigOf(t, r.API, "viewer")
 	testenv.Eventually(t, func(t testenv.T) { require.Contains(t, u.Try("", "status", flag).Out, "nowhere") })
 
 	b := newBrowser(t)

@@ -77,6 +77,9 @@ func (m management) runWorkers(t *testing.T) {
 	m.hub.SeedFor(t, ibm.DefaultAccount, manifests)
 	require.Regexp(t, `prod-eu +pool of 1 .*Ready`, m.up(t, manifests).Out)
 
+	require.Contains(t, m.hub.Object(t, "HostedControlPlane default/prod").GetAnnotations(),
+		"clusterctl.cluster.x-k8s.io/block-move")
+
 	t.Log("A new patch version of a control plane replaces no worker.")
 	vms := m.simulated(t, "instance")
 	next := version.MustParseSemantic(m.hub.Version).WithPatch(99)

@@ -32,6 +32,7 @@ import (
 	"sigs.k8s.io/cluster-api/util/index"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
@@ -68,9 +69,12 @@ func NewManager(
 
 	config = rest.CopyConfig(config)
 	config.UserAgent = name
+	// Names have to be unique in a process, and a test runs a manager for each of two hubs.
+	cacheName := name + "@" + config.Host
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
+		Controller:    ctrlconfig.Controller{SkipNameValidation: new(true)},
 		Scheme:        scheme.Hub(),
-		Cache:         setup.ManagerCacheOptions(scheme.Hub(), name, "", syncPeriod),
+		Cache:         setup.ManagerCacheOptions(scheme.Hub(), cacheName, "", syncPeriod),
 		Client:        setup.ManagerClientOptions(),
 		Metrics:       metricsserver.Options{BindAddress: "0"},
 		WebhookServer: server,

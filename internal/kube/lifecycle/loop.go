@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -182,6 +183,11 @@ func (l *Loop[T]) syncOrFinalize(ctx context.Context, obj T) (Outcome, error) {
 func (l *Loop[T]) pausedBy(ctx context.Context, obj T) string {
 	if objectmeta.Paused(obj) {
 		return "the annotation " + objectmeta.Pause
+	}
+	// The object lives on in another cluster, and clusterctl removes its finalizers here.
+	_, moved := obj.GetAnnotations()[clusterctlv1.DeleteForMoveAnnotation]
+	if moved {
+		return "the annotation " + clusterctlv1.DeleteForMoveAnnotation
 	}
 	if l.PausedBy != nil {
 		return l.PausedBy(ctx, obj)

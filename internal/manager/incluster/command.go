@@ -21,6 +21,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
 	"github.com/slipway-fleet/slipway/internal/kube/managerinfo"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/kube/scheme"
 	"github.com/slipway-fleet/slipway/internal/kube/version"
 	"github.com/slipway-fleet/slipway/internal/manager"
@@ -37,6 +38,7 @@ const (
 type settings struct {
 	kubeconfig   string
 	hubID        string
+	namespace    string
 	metrics      string
 	probes       string
 	webhooks     string
@@ -75,6 +77,8 @@ func parseFlags(args []string) (settings, error) {
 	flags := pflag.NewFlagSet("slipway-manager", pflag.ContinueOnError)
 	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "file that leads to the hub (default: the pod's own account)")
 	flags.StringVar(&s.hubID, "hub-id", "", "id with which a new hub labels what it creates (default random)")
+	flags.StringVar(&s.namespace, "namespace", "",
+		"the only namespace to reconcile, besides slipway-system; not for the domains fleet and hosted")
 	flags.StringVar(&s.metrics, "metrics-bind-address", ":8080", "address of /metrics, or 0 for none")
 	flags.StringVar(&s.probes, "health-probe-bind-address", ":8081", "address of /healthz and /readyz, or 0 for none")
 	flags.StringVar(&s.webhooks, "webhook-bind-address", ":8082", "address at which Git servers report pushes")
@@ -110,6 +114,10 @@ func parseFlags(args []string) (settings, error) {
 	if s.domains&features.Hosted != 0 && s.domains&features.PowerVS == 0 {
 		return s, errors.New("the domain hosted needs the domain powervs")
 	}
+	// These two clean up whatever they cannot find an owner for, so they have to see every namespace.
+	if s.namespace != "" && s.domains&(features.Fleet|features.Hosted) != 0 {
+		return s, errors.New("--namespace needs --domains without fleet and hosted, which work across namespaces")
+	}
 	return s, nil
 }
 
@@ -119,10 +127,17 @@ func fail(status int, err error) int {
 }
 
 func (s settings) restConfig() (*rest.Config, error) {
-	if s.kubeconfig == "" {
-		return rest.InClusterConfig()
+	if s.kubeconfig != "" {
+		return clientcmd.BuildConfigFromFlags("", s.kubeconfig)
 	}
-	return clientcmd.BuildConfigFromFlags("", s.kubeconfig)
+	rules := &clientcmd.ClientConfigLoadingRules{}
+	pod := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{})
+	namespace, _, err := pod.Namespace()
+	if err == nil && namespace != objectmeta.SystemNamespace {
+		return nil, fmt.Errorf("this pod is in the namespace %s; install Slipway in %s, where its commands look for it",
+			namespace, objectmeta.SystemNamespace)
+	}
+	return rest.InClusterConfig()
 }
 
 func (s settings) run(ctx context.Context) error {
@@ -174,6 +189,7 @@ func (s settings) managerOptions(profile managerinfo.Profile) manager.Options {
 		Gates:             profile.Gates,
 		Cloud:             access.RealEnvironment(),
 		Limits:            s.limits,
+		Namespace:         s.namespace,
 		Workloads:         s.images,
 		KubernetesVersion: version.Kubernetes(),
 		Pod: manager.Pod{

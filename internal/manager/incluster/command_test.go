@@ -13,6 +13,7 @@ func TestParseFlagsRefusesBadSettings(t *testing.T) {
 		"extra":                      "there are no arguments",
 		"--hub-id=Not_A_Label":       "--hub-id may hold only",
 		"--domains=fleet,hosted":     "needs the domain powervs",
+		"--namespace=team":           "needs --domains without fleet and hosted",
 		"--domains=rosa":             "none of fleet, hosted and powervs",
 		"--feature-gates=Other=true": "neither ROSA=true nor ROSA=false",
 	}

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -97,6 +98,9 @@ func (r *reconciler) sync(ctx context.Context, hcp *hostedv1.HostedControlPlane)
 	if err := r.defaultVersion(ctx, hcp); err != nil {
 		return lifecycle.Outcome{}, err
 	}
+	if err := r.blockMove(ctx, hcp); err != nil {
+		return lifecycle.Outcome{}, err
+	}
 
 	secrets, err := r.readSecrets(ctx, hcp, cluster.Name)
 	if err != nil {
@@ -153,4 +157,14 @@ func (r *reconciler) finalize(ctx context.Context, hcp *hostedv1.HostedControlPl
 		return err
 	}
 	return capi.Secrets{Hub: r.hub, From: r.live, Owner: hcp}.DeleteAll(ctx)
+}
+
+// blockMove makes `clusterctl move` fail, which would take the objects along and leave etcd's volumes behind.
+func (r *reconciler) blockMove(ctx context.Context, hcp *hostedv1.HostedControlPlane) error {
+	if !r.InPods {
+		return nil
+	}
+	return lifecycle.Patch(ctx, r.hub, hcp, func() {
+		hcp.Annotations = lifecycle.Merge(hcp.Annotations, map[string]string{clusterctlv1.BlockMoveAnnotation: "true"})
+	})
 }

@@ -225,7 +225,9 @@ func TestAnEmptyAWSAccount(t *testing.T) {
 		"Failed AWS rights: a policy forbids iam:CreatePolicy":                deny("iam:CreatePolicy"),
 		"Failed AWS rights: a policy forbids ec2:CreateNatGateway":            deny("ec2:CreateNatGateway"),
 
-		"Warning AWS rights: not checked | Warning AWS rights | Warning AWS rights": deny("iam:SimulatePrincipalPolicy"),
+		"Warning AWS rights: not checked | Warning AWS rights | Warning AWS rights": deny(
+			"iam:SimulatePrincipalPolicy",
+		),
 
 		"Failed IAM quotas: the account has room for 10 roles, and needs 11": func(a *account) {
 			a.setROSA(func(b *rosa.Behavior) { b.AWS.Roles = 10 })
@@ -278,6 +280,10 @@ func TestPowerVS(t *testing.T) {
 		},
 		"Failed system type: the zone dal10 has no s1122; set systemType to one of": func(a *account) {
 			a.edit("      sshKey:", "      systemType: s1122\n      sshKey:")
+		},
+		"Failed resource group: .*not authorized | Failed Object Storage: .*not authorized": func(a *account) {
+			a.edit("zone: dal10", "zone: dal10\n  ignition: {}")
+			a.allow("", "powervs", "transit-gateway", "vpc")
 		},
 		"Warning VPC quota: .*10 VPCs in us-south": func(a *account) { a.seedMany(10, "vpc", "us-south") },
 		"Warning transit gateway quota: .*5 transit gateways in us-south": func(a *account) {

@@ -79,6 +79,12 @@ func (c *checker) checkInfraToBuild(ctx context.Context, view *ibm.View, cluster
 		return checkQuota(all, layout.VPC(cluster), vpcsPerRegion, "VPCs in "+spec.VPC.Region)
 	})
 	c.check("transit gateway quota", func() (string, error) { return checkGatewayQuota(ctx, view, cluster) })
+	if spec.Ignition != nil {
+		c.check("Object Storage", func() (string, error) {
+			_, err := view.List(ctx, ibm.Storage, ibm.Place{})
+			return "the key may list the account's instances", err
+		})
+	}
 }
 
 func exists(resource *ibm.Resource, err error) (string, error) {

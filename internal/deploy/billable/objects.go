@@ -11,8 +11,6 @@ import (
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	rosav1 "github.com/slipway-fleet/slipway/api/rosa/controlplane/v1beta2"
 	infrav1 "github.com/slipway-fleet/slipway/api/rosa/infrastructure/v1beta2"
-	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
-	"github.com/slipway-fleet/slipway/internal/cloud/redhat"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/layout"
 	rosarules "github.com/slipway-fleet/slipway/internal/providers/rosa/rules"
@@ -109,11 +107,9 @@ func (all objects) ofMachinePool(object *unstructured.Unstructured) Items {
 	// A pool with the name of a default pool takes over that pool's workers, which the control plane has counted.
 	cluster := all[sibling(manifest.KindCluster, specField(object, "clusterName"))]
 	spec := all.rosaSpec(sibling(manifest.KindROSAControlPlane, specField(cluster, "controlPlaneRef.name")))
-	if (&redhat.Cluster{Spec: spec}).IsDefaultPoolName(pool.NodePoolName) {
-		takenOver := rosarules.DefaultWorkers(spec) / max(1, len(spec.AvailabilityZones))
-		workers.Count = max(0, workers.Count-takenOver)
-		workers.Max = max(0, workers.Max-takenOver)
-	}
+	takenOver := rosarules.DefaultWorkersIn(spec, pool.NodePoolName)
+	workers.Count = max(0, workers.Count-takenOver)
+	workers.Max = max(0, workers.Max-takenOver)
 	return Items{workers}
 }
 
@@ -142,21 +138,13 @@ func ofNodePool(spec hostedv1.NodePoolSpec) Items {
 	return Items{exactly(int(ptr.Deref(spec.Replicas, 1)), PowerVSVM)}
 }
 
-var billedIBMKinds = map[ibm.Kind]Kind{
-	ibm.LoadBalancer: LoadBalancer,
-	ibm.Gateway:      TransitGateway,
-	ibm.Storage:      StorageInstance,
-}
-
 func ofPowerVSCluster(cluster *powervsv1.IBMPowerVSCluster) Items {
-	var items Items
-	for _, resource := range layout.Resources(cluster) {
-		kind, isBilled := billedIBMKinds[resource.Kind]
-		if isBilled && resource.ID == "" {
-			items = append(items, exactly(1, kind))
-		}
+	billed := layout.BilledResources(cluster)
+	return Items{
+		exactly(billed.LoadBalancers, LoadBalancer),
+		exactly(billed.Gateways, TransitGateway),
+		exactly(billed.StorageInstances, StorageInstance),
 	}
-	return items
 }
 
 // ofMachineTemplateUser covers a MachineDeployment, and another provider's control plane in both contract versions.

@@ -45,6 +45,8 @@ func AnnotateForIRSA(managed *ocmv1.ManagedCluster, hub *fleetv1.Hub, spoke *fle
 			"the registration driver and the ARNs cannot change while the cluster is joined; "+
 				"change them back, or drop the spoke first")
 	}
+	delete(managed.Annotations, arnAnnotation)
+	delete(managed.Annotations, suffixAnnotation)
 	managed.Annotations = lifecycle.Merge(managed.Annotations, wanted)
 	return nil
 }

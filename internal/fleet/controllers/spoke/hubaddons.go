@@ -74,6 +74,7 @@ func (r *reconciler) enableHubAddOn(
 		}
 		lifecycle.CopyMetadata(current, entry.Labels, entry.Annotations)
 		metav1.SetMetaDataLabel(&current.ObjectMeta, addon.HubAddOnLabel, r.HubID)
+		//nolint:staticcheck // It is the field that clusteradm sets for these add-ons.
 		current.Spec.InstallNamespace = cmp.Or(entry.InstallNamespace, addon.DefaultNamespace)
 		return nil
 	})

@@ -51,6 +51,24 @@ func Resources(cluster *powervsv1.IBMPowerVSCluster) []Resource {
 	return all
 }
 
+// Billed counts the resources that cost money even while they are idle.
+type Billed struct{ LoadBalancers, Gateways, StorageInstances int }
+
+// BilledResources counts those that a cluster may build. One that is given by its id exists already.
+func BilledResources(cluster *powervsv1.IBMPowerVSCluster) Billed {
+	counts := map[ibm.Kind]int{}
+	for _, resource := range Resources(cluster) {
+		if resource.ID == "" {
+			counts[resource.Kind]++
+		}
+	}
+	return Billed{
+		LoadBalancers:    counts[ibm.LoadBalancer],
+		Gateways:         counts[ibm.Gateway],
+		StorageInstances: counts[ibm.Storage],
+	}
+}
+
 // IsListedForAdoption reports whether the adopt-resources annotation lists a resource.
 func IsListedForAdoption(cluster *powervsv1.IBMPowerVSCluster, kind ibm.Kind, name string) bool {
 	listed := adoptionList(cluster)

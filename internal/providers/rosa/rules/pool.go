@@ -165,3 +165,12 @@ func DefaultWorkers(spec rosav1.ROSAControlPlaneSpec) int {
 	}
 	return max(least, len(spec.AvailabilityZones))
 }
+
+// DefaultWorkersIn returns how many of those are in the pool of that name, which is 0 unless it is a default pool.
+func DefaultWorkersIn(spec rosav1.ROSAControlPlaneSpec, pool string) int {
+	cluster := redhat.Cluster{Spec: spec}
+	if !cluster.IsDefaultPoolName(pool) {
+		return 0
+	}
+	return DefaultWorkers(spec) / max(1, len(spec.AvailabilityZones))
+}

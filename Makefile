@@ -36,7 +36,7 @@ export SLIPWAY_BINARY = $(CURDIR)/bin/slipway
 export SLIPWAY_SOPS = $(SOPS)
 export SLIPWAY_MOTO = $(MOTO)
 
-.PHONY: dist build test test-unit test-upgrade test-helm test-packages test-e2e test-management test-worker test-live programs race bench chaos lint generate
+.PHONY: dist build test test-unit test-upgrade test-helm test-packages test-e2e test-management test-worker test-live test-long programs race bench chaos lint generate
 
 build:
 	go build -ldflags=-s -o bin/ ./cmd/...
@@ -87,6 +87,13 @@ test-helm: build
 # It needs cgo, and so a C compiler, everywhere but on macOS.
 race:
 	$(MAKE) test-packages RACE=-race
+
+# What a release needs besides `make test`, and CI has no time for.
+test-long:
+	$(MAKE) race TESTED=./internal/fleet/controllers/...
+	$(MAKE) test-live ROSA= POWERVS= HOSTED=
+	$(MAKE) chaos SHARDS=1 CHAOS=-sample=1
+	$(MAKE) test-upgrade
 
 bench: build
 	go test -ldflags=-s -vet=off -run='^$$' -bench='Up|Repair|Work|Commit' -benchtime=7x -timeout=0 ./test/bench

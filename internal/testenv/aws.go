@@ -91,7 +91,12 @@ func (a *AWS) AsSomebody(service, action string, parameters ...string) string {
 	}
 	caller := "arn:aws:iam::" + rosa.DefaultAccount + ":user/somebody"
 	request := amazon.Request{Service: service, Region: "eu-west-1", Caller: caller, Form: form}
-	status, reply := a.Hub.Simulator.ROSA.ServeAWS(a.ID, request)
+	var status int
+	var reply []byte
+	Eventually(a.t, func(t T) {
+		status, reply = a.Hub.Simulator.ROSA.ServeAWS(a.ID, request)
+		require.NotContains(t, string(reply), "<Code>Throttling</Code>")
+	})
 	require.Equal(a.t, http.StatusOK, status, "%s", reply)
 	return string(reply)
 }

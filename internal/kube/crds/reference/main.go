@@ -17,7 +17,7 @@ const introduction = `# API reference
 
 <!-- Generated from the types in api/ by "make generate". -->
 
-Every kind but AddOnRollout and the AWS identities is namespaced. Required fields are in bold.
+Every kind but AddOnRollout, ROSAOCMRoleConfig and the AWS identities is namespaced. Required fields are in bold.
 [Architecture](architecture.md#conditions) explains the conditions that all kinds share.
 `
 

@@ -114,7 +114,8 @@ func TestTheIntroductionIsRightAboutWhichKindsAreNamespaced(t *testing.T) {
 	require.NoError(t, err)
 	for _, crd := range all {
 		kind := crd.Spec.Names.Kind
-		isException := kind == "AddOnRollout" || strings.HasPrefix(kind, "AWS") && strings.HasSuffix(kind, "Identity")
+		isIdentity := strings.HasPrefix(kind, "AWS") && strings.HasSuffix(kind, "Identity")
+		isException := kind == "AddOnRollout" || kind == "ROSAOCMRoleConfig" || isIdentity
 		require.Equal(t, isException, crd.Spec.Scope == apiextensionsv1.ClusterScoped, kind)
 	}
 }

@@ -40,6 +40,11 @@ func withoutLag(t *testing.T) *testenv.AWS {
 	return a
 }
 
+// asIfIdle ends the throttling that creating the roles has caused: a new rate starts with its whole burst.
+func asIfIdle(a *testenv.AWS) {
+	a.SetAWS(func(behavior *amazon.Behavior) { behavior.IAMRate++ })
+}
+
 func TestRolesAreCreatedRepairedAndDeleted(t *testing.T) {
 	a := testenv.NewROSA(t).WithAWS()
 	const boundary = "arn:aws:iam::aws:policy/PowerUserAccess"
@@ -55,6 +60,7 @@ func TestRolesAreCreatedRepairedAndDeleted(t *testing.T) {
 	a.AsSomebody("iam", "GetRole", "RoleName", "AWSServiceRoleForElasticLoadBalancing")
 
 	a.SetAWS(func(behavior *amazon.Behavior) { behavior.Lag = 0 })
+	asIfIdle(a)
 	a.Calls()
 	a.Ask(a.RoleConfig)
 	a.Hub.Await(t, a.RoleConfig, ready)
@@ -272,6 +278,7 @@ func TestIdleRolesAndANetworkFitIntoTheClustersBudget(t *testing.T) {
 	for _, name := range all {
 		a.Hub.Await(t, name, ready)
 	}
+	asIfIdle(a)
 	a.Calls()
 	for _, name := range all {
 		a.Ask(name)

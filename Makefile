@@ -144,7 +144,7 @@ generate: bin/controller-gen
 	@# A chart can read only its own files.
 	rm -rf $(CHART)/files && mkdir -p $(CHART)/files/crds $(CHART)/files/rights
 	cp $(CRDS)/slipway/*.yaml $(CHART)/files/crds
-	for domain in common fleet hosted klusterlet powervs rosa; do \
+	for domain in common fleet hosted hubaddons klusterlet powervs rosa; do \
 		bin/controller-gen rbac:roleName=slipway-$$domain paths=./internal/manager/rbac/$$domain output:stdout > $(CHART)/files/rights/$$domain.yaml; \
 	done
 	go run ./$(CRDS)/reference > docs/api.md

@@ -23,6 +23,8 @@ featureGates:
 # Allows fleets to use Klusterlet delivery. The manager then gets the permissions to install Open Cluster Management,
 # which amount to those of a cluster administrator.
 klusterletDelivery: true
+# Allows fleets to have hubAddOns. The manager may then write Deployments and RBAC objects in every namespace.
+allowHubAddOns: false
 
 # Hosted control planes.
 hosted:

@@ -5,7 +5,13 @@ metadata:
   annotations: {{ toJson .Values.serviceAccountAnnotations }}
 {{- $roles := list }}
 {{- $parts := append (include "slipway.domains" . | fromYaml | keys | sortAlpha) "common" }}
-{{- range ternary (append $parts "klusterlet") $parts (and .Values.domains.fleet .Values.klusterletDelivery) }}
+{{- if and .Values.domains.fleet .Values.klusterletDelivery }}
+{{- $parts = append $parts "klusterlet" }}
+{{- if .Values.allowHubAddOns }}{{ $parts = append $parts "hubaddons" }}{{ end }}
+{{- else if .Values.allowHubAddOns }}
+{{- fail "allowHubAddOns needs domains.fleet and klusterletDelivery" }}
+{{- end }}
+{{- range $parts }}
 {{ $.Files.Get (printf "files/rights/%s.yaml" .) }}
 {{- $roles = append $roles (print "slipway-" .) }}
 {{- end }}

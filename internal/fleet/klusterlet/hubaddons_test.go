@@ -60,16 +60,22 @@ spec:
 `
 )
 
-// useChartRoles restarts the manager with no more rights than the chart gives it.
+// grant binds one of the chart's roles to the user "manager".
+func (s scene) grant(t *testing.T, role string) {
+	t.Helper()
+	rules, err := os.ReadFile(filepath.Join(testenv.Root(), "charts/slipway/files/rights", role+".yaml"))
+	require.NoError(t, err)
+	s.Hub.Put(t, string(rules))
+	s.Hub.Put(t, fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding,
+  metadata: {name: manager-%[1]s}, subjects: [{kind: User, name: manager}],
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: slipway-%[1]s}}`, role))
+}
+
+// useChartRoles restarts the manager with no more rights than the chart gives it by default.
 func (s scene) useChartRoles(t *testing.T) {
 	t.Helper()
 	for _, role := range []string{"common", "fleet", "klusterlet"} {
-		rules, err := os.ReadFile(filepath.Join(testenv.Root(), "charts/slipway/files/rights", role+".yaml"))
-		require.NoError(t, err)
-		s.Hub.Put(t, string(rules))
-		s.Hub.Put(t, fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding,
-  metadata: {name: manager-%[1]s}, subjects: [{kind: User, name: manager}],
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: slipway-%[1]s}}`, role))
+		s.grant(t, role)
 	}
 	s.Hub.Put(t, `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole,
   metadata: {name: slipway-namespace-lister}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [list]}]}`)
@@ -140,6 +146,8 @@ func TestHubAddOnsAreInstalledUpgradedAndRemoved(t *testing.T) {
 	}
 	s.Expect(stalled, "hub add-on argocd: the namespace argocd does not exist")
 	s.Spec.HubAddOns[0].CreateNamespace = true
+	s.Expect(stalled, "hub add-on argocd", "set allowHubAddOns")
+	s.grant(t, "hubaddons")
 	s.Expect(waiting, "hub add-on argocd: waiting for Deployment argocd/controller")
 	for namespace, tag := range map[string]string{"argocd": "0.28.1", "policies": "v0.18.0"} {
 		s.Hub.FinishPods(t, namespace, corev1.PodRunning)

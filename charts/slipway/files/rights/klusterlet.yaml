@@ -6,24 +6,21 @@ metadata:
 rules:
 - apiGroups:
   - ""
-  resources:
-  - configmaps
-  - namespaces
-  - serviceaccounts
-  verbs:
-  - create
-  - delete
-  - get
-  - list
-  - patch
-- apiGroups:
-  - ""
   resourceNames:
   - open-cluster-management
   - slipway-bootstrap
   resources:
   - namespaces
   verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - serviceaccounts
+  verbs:
+  - create
+  - delete
+  - get
   - patch
 - apiGroups:
   - ""
@@ -48,29 +45,6 @@ rules:
   verbs:
   - create
   - delete
-  - patch
-- apiGroups:
-  - apiextensions.k8s.io
-  resourceNames:
-  - placementbindings.policy.open-cluster-management.io
-  - placementrules.apps.open-cluster-management.io
-  - policies.policy.open-cluster-management.io
-  - policyautomations.policy.open-cluster-management.io
-  - policysets.policy.open-cluster-management.io
-  resources:
-  - customresourcedefinitions
-  verbs:
-  - create
-  - patch
-- apiGroups:
-  - apps
-  resources:
-  - deployments
-  verbs:
-  - create
-  - delete
-  - get
-  - list
   - patch
 - apiGroups:
   - apps
@@ -109,18 +83,6 @@ rules:
 - apiGroups:
   - cluster.open-cluster-management.io
   resources:
-  - managedclustersetbindings
-  - placements
-  verbs:
-  - create
-  - delete
-  - get
-  - list
-  - patch
-- apiGroups:
-  - cluster.open-cluster-management.io
-  resources:
-  - managedclustersets/bind
   - managedclustersets/join
   verbs:
   - create
@@ -128,6 +90,7 @@ rules:
   - cluster.open-cluster-management.io
   resources:
   - placementdecisions
+  - placements
   verbs:
   - get
   - list
@@ -163,17 +126,6 @@ rules:
   - patch
 - apiGroups:
   - rbac.authorization.k8s.io
-  resources:
-  - clusterrolebindings
-  - rolebindings
-  verbs:
-  - create
-  - delete
-  - get
-  - list
-  - patch
-- apiGroups:
-  - rbac.authorization.k8s.io
   resourceNames:
   - cluster-manager
   - slipway-add-on-roles
@@ -186,19 +138,6 @@ rules:
   - delete
   - escalate
   - get
-  - patch
-- apiGroups:
-  - rbac.authorization.k8s.io
-  resources:
-  - clusterroles
-  - roles
-  verbs:
-  - bind
-  - create
-  - delete
-  - escalate
-  - get
-  - list
   - patch
 - apiGroups:
   - register.open-cluster-management.io

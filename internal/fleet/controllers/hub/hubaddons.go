@@ -42,6 +42,10 @@ func (r *reconciler) syncHubAddOns(ctx context.Context, hub *fleetv1.Hub, leavin
 		case !leaving && findHubAddOn(hub, name) != nil:
 			err = r.ensureHubAddOn(ctx, hub, &users[first], name)
 		}
+		if apierrors.IsForbidden(err) {
+			err = lifecycle.Stalled("Forbidden", "%v; set allowHubAddOns in the chart's values", err).
+				CheckAfter(refusalRecheck)
+		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("hub add-on %s: %w", name, err))
 		}

@@ -23,12 +23,3 @@ package klusterlet
 // Tracking add-ons.
 // +kubebuilder:rbac:groups=work.open-cluster-management.io,resources=manifestworks,verbs=get;list;watch;patch;delete
 // +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;placementdecisions,verbs=get;list
-
-// Installing hub add-ons. The names of their objects come from their sources.
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,resourceNames=policies.policy.open-cluster-management.io;policysets.policy.open-cluster-management.io;placementbindings.policy.open-cluster-management.io;policyautomations.policy.open-cluster-management.io;placementrules.apps.open-cluster-management.io,verbs=create;patch
-// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;create;patch;delete
-// +kubebuilder:rbac:groups="",resources=configmaps;namespaces;serviceaccounts,verbs=get;list;create;patch;delete
-// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=clusterroles;roles,verbs=get;list;create;patch;delete;escalate;bind
-// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=clusterrolebindings;rolebindings,verbs=get;list;create;patch;delete
-// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=placements;managedclustersetbindings,verbs=get;list;create;patch;delete
-// +kubebuilder:rbac:groups=cluster.open-cluster-management.io,resources=managedclustersets/bind,verbs=create

@@ -10,10 +10,9 @@ import (
 	"net"
 	"time"
 
-	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
-
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	"github.com/slipway-fleet/slipway/internal/controlplane/pki"
+	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
 // Runtime runs control planes. Its methods return without waiting for a server to start.

@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
-
 	"github.com/slipway-fleet/slipway/internal/simulator"
 	"github.com/slipway-fleet/slipway/internal/simulator/rosa"
 )

@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slipway-fleet/slipway/internal/controlplane"
-
 	"gopkg.in/ini.v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/slipway-fleet/slipway/internal/controlplane"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 

@@ -3,11 +3,10 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
-
-	"io"
 
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest/envsubst"
 	"github.com/slipway-fleet/slipway/internal/fleet/source"

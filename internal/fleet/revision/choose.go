@@ -2,12 +2,11 @@ package revision
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-
-	"encoding/json"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"

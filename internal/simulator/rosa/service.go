@@ -17,11 +17,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/slipway-fleet/slipway/internal/simulator/amazon"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/slipway-fleet/slipway/internal/controlplane/jsonfile"
+	"github.com/slipway-fleet/slipway/internal/simulator/amazon"
 	"github.com/slipway-fleet/slipway/internal/simulator/clusters"
 )
 

@@ -34,11 +34,9 @@ func previewChart(t *testing.T, f *testenv.Fleet, spoke *testenv.Spoke) *applier
 	preview := applier.Preview{HubID: testenv.HubID, Spoke: current, Current: current, Hub: &fleetv1.Hub{}}
 	values := revision.Values{Chart: definition.Helm.Values.Raw, Recreate: definition.Recreate}
 	assignment := addon.Assignment{Template: "new", InstallNamespace: f.ID, Adopt: true, TakeOver: definition.TakeOver}
-	preview.AddOns = []applier.Wanted{{
-		Name:       definition.Name,
-		Assignment: assignment,
-		Content:    revision.Content{Bundle: chart, Chart: true, Values: values},
-	}}
+	content := revision.Content{Bundle: chart, Chart: true, Values: values}
+	content.ChartVersion = "1.0.0"
+	preview.AddOns = []applier.Wanted{{Name: definition.Name, Assignment: assignment, Content: content}}
 	plans, err := preview.On(t.Context(), clusters.State(spoke.Name))
 	require.NoError(t, err)
 	require.NoError(t, plans[definition.Name].Refusal)

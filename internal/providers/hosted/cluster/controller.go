@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/slipway-fleet/slipway/internal/providers/hosted/infra"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/events"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -25,6 +23,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm/access"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/controlplane"
+	"github.com/slipway-fleet/slipway/internal/providers/hosted/infra"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/ingress"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/workload"

@@ -7,8 +7,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,6 +16,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm/access"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
+	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/workload"
 )
 

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
-
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	"github.com/slipway-fleet/slipway/internal/kube/inuse"
+	"github.com/slipway-fleet/slipway/internal/providers/hosted/rules"
 )
 
 // InUseFinalizer keeps the Secrets with the API keys that a cluster's deletion needs, until the cluster is gone.

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/slipway-fleet/slipway/internal/providers/powervs/lookup"
-
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
+	"github.com/slipway-fleet/slipway/internal/providers/powervs/lookup"
 )
 
 // AnyAddress is the CIDR that holds every IPv4 address.

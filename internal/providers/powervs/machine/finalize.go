@@ -3,12 +3,11 @@ package machine
 import (
 	"context"
 
-	"github.com/slipway-fleet/slipway/internal/providers/powervs/rules"
-
 	powervsv1 "github.com/slipway-fleet/slipway/api/powervs/v1beta2"
 	"github.com/slipway-fleet/slipway/internal/cloud/ibm"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/providers/powervs/lookup"
+	"github.com/slipway-fleet/slipway/internal/providers/powervs/rules"
 )
 
 // finalize deletes what the record lists. It works even if the Machine, the cluster and the image are gone.

@@ -2,6 +2,7 @@ package clusterctl
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ envFrom: [{secretRef: {name: slipway-environment, optional: true}}]
 `
 
 const systemNamespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: " + objectmeta.SystemNamespace + "}"
+
+var hubIDFlag = regexp.MustCompile(`(?m)^( *- )--hub-id=`)
 
 // movedKinds belong to no Cluster, so `clusterctl move` takes them along only if their CRDs say so.
 var movedKinds = []string{
@@ -80,7 +83,7 @@ func (r Release) variables() *strings.Replacer {
 	return strings.NewReplacer(
 		"${", "$${",
 		"placeholder-image", image,
-		"placeholder-hub-id", "${SLIPWAY_HUB_ID:=}",
+		"placeholder-hub-id", `${SLIPWAY_HUB_ID:=""}`,
 		"placeholder-admin-namespaces", "${SLIPWAY_ADMIN_NAMESPACES:=default}",
 		"--feature-gates=ROSA=true", "--feature-gates=ROSA=${EXP_ROSA:=false}",
 	)
@@ -112,7 +115,9 @@ func renderChart(dir string) ([]unstructured.Unstructured, error) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		documents = append(documents, files[name])
 	}
-	return utilyaml.ToUnstructured([]byte(strings.Join(documents, "\n---\n")))
+	// clusterctl takes an empty default for none. The default "" is empty only as a YAML value of its own.
+	text := hubIDFlag.ReplaceAllString(strings.Join(documents, "\n---\n"), "${1}--hub-id\n${1}")
+	return utilyaml.ToUnstructured([]byte(text))
 }
 
 // definedKind returns the kind that a CRD defines, or "" for any other object.

@@ -151,6 +151,17 @@ func requireComponentsIntact(t *testing.T, m *management) {
 	require.Contains(t, fmt.Sprint(subjects), "system:serviceaccount:capi-kubeadm-bootstrap-system:")
 }
 
+func TestEveryVariableOfTheComponentsHasADefault(t *testing.T) {
+	t.Parallel()
+	tool := newClient(t, nil, "0.0.1")
+	components, err := tool.GetProviderComponents(t.Context(), "slipway", "InfrastructureProvider",
+		clusterctl.ComponentsOptions{})
+	require.NoError(t, err)
+	text, err := components.Yaml()
+	require.NoError(t, err)
+	require.Regexp(t, `ROSA=false\n +- --hub-id\n +- ""\n +- --admin-namespaces=default\n`, string(text))
+}
+
 // clusterctl retries the refused write for minutes, during which this test uses no processor.
 func TestInitReplacesNoCRDOfAnotherProvider(t *testing.T) {
 	t.Parallel()

@@ -1,7 +1,7 @@
 # The image of slipway-manager. No image is published, so build the Dockerfile, push the image, and name it here.
 image: ""
 imagePullSecrets: []
-# One replica is the leader. The others stand by.
+# The replicas share the spokes. One of them is the leader, and runs the other controllers too.
 replicas: 2
 
 # The hub's ID, which goes into the owner labels and tags of everything that the hub creates.

@@ -15,16 +15,13 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/slipway-fleet/slipway/internal/controlplane"
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
 	"github.com/slipway-fleet/slipway/internal/controlplane/process"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
-	"github.com/slipway-fleet/slipway/internal/kube/managerinfo"
 )
 
 // The components that have logs. The first of each list is the default.
@@ -66,7 +63,7 @@ func (l *logsCommand) run(cmd *cobra.Command, args []string) error {
 		if err := l.target.embeddedOnly("a NAME or --component", len(args) > 0 || l.component != ""); err != nil {
 			return err
 		}
-		return l.printManagerLog(cmd.Context(), cmd.OutOrStdout())
+		return l.printManagerLogs(cmd.Context(), cmd.OutOrStdout())
 	}
 
 	h, err := l.target.openHome()
@@ -81,39 +78,6 @@ func (l *logsCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return l.printLogFile(cmd, dir, clusterComponents)
-}
-
-// printManagerLog prints the log of the leading slipway-manager pod in a management cluster.
-func (l *logsCommand) printManagerLog(ctx context.Context, out io.Writer) error {
-	s, err := l.target.connectToCluster(ctx)
-	if err != nil {
-		return err
-	}
-	leader, err := leadingManager(ctx, s.client)
-	if err != nil {
-		return err
-	}
-	core, err := corev1client.NewForConfig(s.config)
-	if err != nil {
-		return err
-	}
-
-	options := &corev1.PodLogOptions{Follow: l.follow}
-	if l.tail >= 0 {
-		options.TailLines = new(int64(l.tail))
-	}
-	pod, _, _ := strings.Cut(leader, "_") // A leader's identity begins with the name of its pod.
-	stream, err := core.Pods(managerinfo.ConfigMapKey.Namespace).GetLogs(pod, options).Stream(ctx)
-	if err != nil {
-		return fmt.Errorf("reading the log of the leading manager: %w", err)
-	}
-	defer stream.Close()
-
-	_, err = io.Copy(out, stream)
-	if ctx.Err() != nil {
-		return nil // Ctrl-C is the normal end of --follow.
-	}
-	return err
 }
 
 // printLogFile prints the log of one of the components that run in dir.

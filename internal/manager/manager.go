@@ -29,10 +29,10 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/klusterlet"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/fleet/revision"
+	"github.com/slipway-fleet/slipway/internal/fleet/shard"
 	"github.com/slipway-fleet/slipway/internal/fleet/tenancy"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
-	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/kube/scheme"
 	"github.com/slipway-fleet/slipway/internal/providers/hosted/cluster"
 	hostedcontrolplane "github.com/slipway-fleet/slipway/internal/providers/hosted/controlplane"
@@ -91,8 +91,11 @@ type Limits struct {
 
 // Pod configures a manager that runs in a cluster. An empty field turns its feature off.
 type Pod struct {
-	// Lease names the Lease for leader election.
-	Lease          string
+	// Identity names this process among the replicas, which elect a leader and share the spokes.
+	Identity string
+	// Timing is that of their Leases. Zero means the default.
+	Timing shard.Timing
+
 	MetricsAddress string
 	ProbeAddress   string
 	// WebhookAddress, if it is empty, is a loopback port.
@@ -103,6 +106,10 @@ type Pod struct {
 type Manager struct {
 	ctrl.Manager
 	loops []lifecycle.Checker
+	// sharded are those of the loops that every replica runs for its share of the spokes.
+	sharded []lifecycle.Checker
+	// replica is nil if the manager serves every spoke.
+	replica *shard.Replica
 }
 
 // New returns a manager for the hub that hubConfig leads to. Its connections to spokes end with ctx.
@@ -111,24 +118,26 @@ func New(ctx context.Context, hubConfig *rest.Config, options Options) (*Manager
 	hubConfig.UserAgent = "slipway"
 	hubConfig.WarningHandler = rest.NoWarnings{}
 
-	mgr, err := ctrl.NewManager(hubConfig, ctrl.Options{
-		Scheme:                  scheme.Hub(),
-		Metrics:                 metricsserver.Options{BindAddress: cmp.Or(options.Pod.MetricsAddress, "0")},
-		HealthProbeBindAddress:  options.Pod.ProbeAddress,
-		LeaderElection:          options.Pod.Lease != "",
-		LeaderElectionID:        options.Pod.Lease,
-		LeaderElectionNamespace: objectmeta.SystemNamespace,
-		// The process ends as soon as the manager has stopped, so the lease can be released at once.
-		LeaderElectionReleaseOnCancel: true,
+	settings := ctrl.Options{
+		Scheme:                 scheme.Hub(),
+		Metrics:                metricsserver.Options{BindAddress: cmp.Or(options.Pod.MetricsAddress, "0")},
+		HealthProbeBindAddress: options.Pod.ProbeAddress,
 		// Controller names are unique within a manager, but a process may start several managers in turn.
 		Controller: config.Controller{SkipNameValidation: new(true)},
 		Cache:      cacheOptions(options.Namespace),
-	})
+	}
+	m := &Manager{}
+	if options.Pod.Identity != "" {
+		if err := m.joinReplicas(hubConfig, &settings, options); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	m.Manager, err = ctrl.NewManager(hubConfig, settings)
 	if err != nil {
 		return nil, err
 	}
 
-	m := &Manager{Manager: mgr}
 	keys := &ibmaccess.APIKeys{Environment: options.Cloud.Environment, Hub: m.GetClient(), Live: m.GetAPIReader()}
 	return m, errors.Join(
 		m.addHosted(ctx, options, keys),
@@ -222,7 +231,14 @@ func (m *Manager) addFleet(ctx context.Context, options Options) error {
 		return err
 	}
 
-	clusters := remote.NewRegistry(ctx, options.Route)
+	if m.replica != nil {
+		ocm.LockAcrossReplicas = m.replica.Lock
+		if err := m.Add(m.replica); err != nil {
+			return err
+		}
+	}
+
+	clusters := remote.NewRegistry(ctx, m.guardRoute(options.Route))
 	library := revision.NewLibrary(m.GetClient(), m.GetAPIReader())
 	loader := inputs.Loader{
 		Cache:         m.GetClient(),
@@ -235,20 +251,21 @@ func (m *Manager) addFleet(ctx context.Context, options Options) error {
 	addOns, err := addoncontroller.Setup(ctx, m, addoncontroller.Options{
 		HubID:    options.HubID,
 		Clusters: clusters,
+		Replica:  m.replica,
 		Loader:   loader,
 	})
 	return errors.Join(
-		m.add(addOns, err),
-		rollout.Setup(m, rollout.Options{
+		m.addSharded(addOns, err),
+		rollout.Setup(ctx, m, rollout.Options{
 			HubID:      options.HubID,
-			Clusters:   clusters,
+			Clusters:   shard.Reachability{Replica: m.replica, Local: clusters, Cache: m.GetClient()},
 			Loader:     loader,
 			Reconciled: addOns.Reconciled,
-			Installed:  addOns.Installed,
 		}),
-		m.add(spoke.Setup(ctx, m, spoke.Options{
+		m.addSharded(spoke.Setup(ctx, m, spoke.Options{
 			HubID:        options.HubID,
 			Clusters:     clusters,
+			Replica:      m.replica,
 			Loader:       loader,
 			Delivery:     addOns,
 			OCM:          ocm,
@@ -292,8 +309,10 @@ func (m *Manager) addOperations(ctx context.Context, options Options, library *r
 }
 
 // Current returns an error until every object has been reconciled since the manager started.
-func (m *Manager) Current(ctx context.Context) error {
-	for _, loop := range m.loops {
+func (m *Manager) Current(ctx context.Context) error { return checkAll(ctx, m.loops) }
+
+func checkAll(ctx context.Context, loops []lifecycle.Checker) error {
+	for _, loop := range loops {
 		err := loop.Current(ctx)
 		if errors.As(err, new(*cache.ErrCacheNotStarted)) {
 			return errors.New("the manager is starting")

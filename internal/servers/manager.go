@@ -3,10 +3,13 @@ package servers
 import (
 	"context"
 	"net/http"
+	"net/http/pprof"
 
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
 	"github.com/slipway-fleet/slipway/internal/embedded/clusterapi"
@@ -55,6 +58,10 @@ func runManager(ctx context.Context, h home.Home) error {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		}
 	}))
+
+	server.Register(hub.MetricsPath, promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{}))
+	server.Register(hub.CPUProfilePath, http.HandlerFunc(pprof.Profile))
+	server.Register(hub.HeapProfilePath, pprof.Handler("heap"))
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return clusterAPIManager.Start(ctx) })

@@ -23,6 +23,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/controlplane/process"
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 	"github.com/slipway-fleet/slipway/internal/embedded/hub"
+	"github.com/slipway-fleet/slipway/internal/kube/gc"
 )
 
 const startupPeriod = 30 * time.Second
@@ -35,12 +36,7 @@ func Run(server string, args []string) int {
 		return fail(err)
 	}
 
-	// A server allocates heavily while it starts, and little afterwards, so garbage is collected less often at first.
-	defaultPercent := debug.SetGCPercent(400)
-	time.AfterFunc(startupPeriod, func() {
-		debug.SetGCPercent(defaultPercent)
-		debug.FreeOSMemory()
-	})
+	tuneGC(server)
 
 	switch server {
 	case controlplane.Etcd:
@@ -63,6 +59,20 @@ func Run(server string, args []string) int {
 		return runInHome(args, runManager)
 	}
 	return fail(fmt.Errorf("there is no server %q", server))
+}
+
+func tuneGC(server string) {
+	if server == hub.ManagerServer {
+		gc.Limit() // It reads the whole fleet as it starts.
+		return
+	}
+
+	// A server allocates heavily while it starts, and little afterwards, so garbage is collected less often at first.
+	defaultPercent := debug.SetGCPercent(400)
+	time.AfterFunc(startupPeriod, func() {
+		debug.SetGCPercent(defaultPercent)
+		debug.FreeOSMemory()
+	})
 }
 
 func runInHome(args []string, run func(context.Context, home.Home) error) int {

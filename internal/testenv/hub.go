@@ -53,10 +53,13 @@ type Hub struct {
 	RealWorkers atomic.Bool
 
 	// WrapTransport, if set when a manager starts, wraps its transports to the hub, the spokes and the clouds.
-	WrapTransport func(to Peer, next http.RoundTripper) http.RoundTripper
+	WrapTransport TransportWrapper
 
 	stopManager func()
 }
+
+// TransportWrapper wraps one of a manager's transports.
+type TransportWrapper = func(to Peer, next http.RoundTripper) http.RoundTripper
 
 // Peer is a destination of a manager's requests.
 type Peer string
@@ -170,8 +173,20 @@ func (h *Hub) StartManager(t T) { h.StartManagerAs(t, "", features.Gates{ROSA: t
 
 // StartManagerAs is like StartManager, but runs only the controllers that gates allows, and impersonates user.
 func (h *Hub) StartManagerAs(t T, user string, gates features.Gates) {
-	config := rest.CopyConfig(h.Config)
+	config, options := h.managerOptions(gates, h.WrapTransport)
 	config.Impersonate.UserName = user
+
+	var started *manager.Manager
+	h.stopManager = startManager(t, func(ctx context.Context) (ctrl.Manager, error) {
+		var err error
+		started, err = manager.New(ctx, config, options)
+		return started, err
+	})
+	Eventually(t, func(t T) { require.NoError(t, started.Current(context.Background())) })
+}
+
+func (h *Hub) managerOptions(gates features.Gates, between TransportWrapper) (*rest.Config, manager.Options) {
+	config := rest.CopyConfig(h.Config)
 	config.Wrap(h.Traffic.record)
 	options := manager.Options{
 		HubID:             HubID,
@@ -183,7 +198,7 @@ func (h *Hub) StartManagerAs(t T, user string, gates features.Gates) {
 		Cloud:             h.Cloud,
 		Pools:             nodepool.Options{SetNodes: simulator.Nodes},
 	}
-	if between := h.WrapTransport; between != nil {
+	if between != nil {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return between(ToHub, next) })
 		options.Cloud.Network = between(ToCloud, h.Cloud.Network)
 		options.Cloud.AWS = func(ctx context.Context, region string) (aws.Config, error) {
@@ -197,14 +212,7 @@ func (h *Hub) StartManagerAs(t T, user string, gates features.Gates) {
 			return spoke, nil
 		}
 	}
-
-	var started *manager.Manager
-	h.stopManager = startManager(t, func(ctx context.Context) (ctrl.Manager, error) {
-		var err error
-		started, err = manager.New(ctx, config, options)
-		return started, err
-	})
-	Eventually(t, func(t T) { require.NoError(t, started.Current(context.Background())) })
+	return config, options
 }
 
 // StopManager stops Slipway's controllers. A test that calls it must not be parallel.

@@ -4,22 +4,22 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"regexp"
-	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/discovery"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/controlplane"
 	"github.com/slipway-fleet/slipway/internal/controlplane/local"
+	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
@@ -32,10 +32,6 @@ kind: FleetConfig
 metadata: {name: fleet}
 spec: {}
 `
-
-// writeCounter matches the API server's counters of write requests. Its groups are the resource, verb and count.
-var writeCounter = regexp.MustCompile(
-	`(?m)^apiserver_request_total\{.*,resource="([^"]*)".*verb="(POST|PUT|PATCH|APPLY|DELETE\w*)".*\} (\S+)$`)
 
 // fleet is a FleetConfig on the binary's own hub, and the API servers behind its spokes.
 type fleet struct {
@@ -116,37 +112,38 @@ func (f *fleet) writes(b *testing.B) float64 {
 	b.Helper()
 	var total float64
 	for _, server := range append([]*testenv.API{f.hub}, f.clusters...) {
-		restClient := discovery.NewDiscoveryClientForConfigOrDie(server.Config).RESTClient()
-		metrics, err := restClient.Get().AbsPath("/metrics").DoRaw(b.Context())
-		require.NoError(b, err)
-
-		for _, match := range writeCounter.FindAllStringSubmatch(string(metrics), -1) {
-			if match[1] != "leases" {
-				count, _ := strconv.ParseFloat(match[3], 64)
-				total += count
-			}
-		}
+		total += writesTo(b, server)
 	}
 	return total
 }
 
-// manager returns the ID of the process that runs the controllers.
-func (f *fleet) manager(b *testing.B) int {
+// process returns the ID of the first process of the home that runs a server.
+func (f *fleet) process(b *testing.B, server string) int {
 	b.Helper()
 	for pid, args := range f.Processes(b) {
-		if strings.HasPrefix(args, "manager ") {
+		if strings.HasPrefix(args, server+" ") {
 			return pid
 		}
 	}
-	b.Fatal("the hub has no manager")
+	b.Fatal("the hub has no", server)
 	return 0
 }
 
-func residentMiB(b *testing.B, pid int) float64 {
+// killManager returns once the next manager has checked every object.
+func (f *fleet) killManager(b *testing.B) {
 	b.Helper()
-	text, err := exec.CommandContext(context.Background(), "ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output()
-	require.NoError(b, err)
-	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
-	require.NoError(b, err)
-	return kibibytes / 1024
+	old := f.process(b, hub.ManagerServer)
+	require.NoError(b, syscall.Kill(old, syscall.SIGKILL))
+	testenv.Eventually(b, func(t testenv.T) { require.NotContains(t, f.Processes(t), old) })
+	await(b, time.Second, func() bool {
+		_, err := f.askManager(b, hub.CurrentPath)
+		return err == nil
+	})
+}
+
+// await is for the waits that may outlast testenv.Timeout.
+func await(b *testing.B, interval time.Duration, condition func() bool) {
+	b.Helper()
+	done := func(context.Context) (bool, error) { return condition(), nil }
+	require.NoError(b, wait.PollUntilContextTimeout(b.Context(), interval, 90*time.Minute, true, done))
 }

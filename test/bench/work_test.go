@@ -132,9 +132,9 @@ func isAvailable(object client.Object) bool {
 	return meta.IsStatusConditionTrue(addOn.Status.Conditions, addonv1alpha1.ManagedClusterAddOnConditionAvailable)
 }
 
-// work measures how long Slipway takes for the standard work, until every add-on is Available. It then uninstalls
-// the add-ons.
-func (f *fleet) work(b *testing.B, namespace string, used cpu) time.Duration {
+// work measures how long Slipway takes for the standard work, until every add-on is Available and until the hub's last
+// write. It then uninstalls the add-ons.
+func (f *fleet) work(b *testing.B, namespace string, used cpu) (available, recorded time.Duration) {
 	b.Helper()
 	objects := f.expectObjects(b, namespace)
 	reports := &stopwatch{}
@@ -148,8 +148,9 @@ func (f *fleet) work(b *testing.B, namespace string, used cpu) time.Duration {
 	stop := f.meter(b, used)
 	f.enableEverywhere(b, namespace)
 	began := time.Now()
-	available := max(objects.since(began), reports.since(began))
+	available = max(objects.since(began), reports.since(began))
 	stop()
+	recorded = f.awaitQuiet(b).Sub(began)
 
 	f.enableEverywhere(b, "")
 	testenv.Eventually(b, func(t testenv.T) {
@@ -158,7 +159,7 @@ func (f *fleet) work(b *testing.B, namespace string, used cpu) time.Duration {
 		require.Empty(t, left.Items)
 	})
 	f.awaitQuiet(b)
-	return available
+	return available, recorded
 }
 
 func (f *fleet) enableEverywhere(b *testing.B, namespace string) {
@@ -170,7 +171,8 @@ func (f *fleet) enableEverywhere(b *testing.B, namespace string) {
 }
 
 // awaitQuiet waits until the hub's resource version has not changed for a second, and so until all events are recorded.
-func (f *fleet) awaitQuiet(b *testing.B) {
+// It returns the time of the last change.
+func (f *fleet) awaitQuiet(b *testing.B) time.Time {
 	b.Helper()
 	version := ""
 	since := time.Now()
@@ -183,6 +185,7 @@ func (f *fleet) awaitQuiet(b *testing.B) {
 		}
 		require.Greater(t, time.Since(since), time.Second)
 	})
+	return since
 }
 
 // joinDead adds three spokes that refuse connections, and three that accept them and never answer.
@@ -251,22 +254,26 @@ func BenchmarkStandardWork(b *testing.B) {
 	byFloor := cpu{}
 	byWork := cpu{}
 	byDead := cpu{}
-	var floor, available, besideDead []time.Duration
+	var floor, available, recorded, besideDead []time.Duration
 	for round := 0; b.Loop(); round++ {
 		useSpokes(clusters)
 		floor = append(floor, f.floor(b, fmt.Sprint("floor-", round), byFloor))
-		available = append(available, f.work(b, fmt.Sprint("work-", round), byWork))
+		untilAvailable, untilRecorded := f.work(b, fmt.Sprint("work-", round), byWork)
+		available = append(available, untilAvailable)
+		recorded = append(recorded, untilRecorded)
 
 		useSpokes(len(all))
 		// Servers that have just been busy are quicker, so this work follows a floor too.
 		f.floor(b, fmt.Sprint("dead-floor-", round), cpu{})
-		besideDead = append(besideDead, f.work(b, fmt.Sprint("dead-", round), byDead))
+		untilAvailable, _ = f.work(b, fmt.Sprint("dead-", round), byDead)
+		besideDead = append(besideDead, untilAvailable)
 	}
 
 	b.Log("floor", floor, "available", available, "beside dead spokes", besideDead)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(percentile(floor, 50).Seconds(), "floor-s")
 	b.ReportMetric(ratio(available, floor), "available/floor")
+	b.ReportMetric(ratio(recorded, floor), "recorded/floor")
 	b.ReportMetric(ratio(besideDead, available), "dead/work")
 	byFloor.report(b, "floor")
 	byWork.report(b, "work")

@@ -24,8 +24,6 @@ import (
 // injector wraps the transports of a manager, records its requests, and injects faults.
 type injector struct {
 	faults sets.Set[fault]
-	// restart replaces a manager that has crashed. It must not block.
-	restart func()
 
 	mu        sync.Mutex
 	trace     trace
@@ -39,8 +37,13 @@ var (
 )
 
 // wrapManager returns the transport wrapper for one manager. Once that manager has crashed, all its requests fail.
-func (s *injector) wrapManager() func(testenv.Peer, http.RoundTripper) http.RoundTripper {
+// restart replaces it, and must not block.
+func (s *injector) wrapManager(restart func()) testenv.TransportWrapper {
 	var crashed atomic.Bool
+	crashManager := func() {
+		crashed.Store(true)
+		restart()
+	}
 	return func(to testenv.Peer, next http.RoundTripper) http.RoundTripper {
 		return testenv.RoundTripper(func(request *http.Request) (*http.Response, error) {
 			if crashed.Load() {
@@ -58,7 +61,7 @@ func (s *injector) wrapManager() func(testenv.Peer, http.RoundTripper) http.Roun
 			if written == "" {
 				return response, nil
 			}
-			err = s.onWrite(to, written, &crashed)
+			err = s.onWrite(to, written, crashManager)
 			if err != nil {
 				return nil, errors.Join(err, response.Body.Close())
 			}
@@ -81,7 +84,7 @@ func (s *injector) onWatch(resource string, events io.ReadCloser) io.ReadCloser 
 }
 
 // onWrite records a write that has been carried out, and returns the error that replaces its reply, if any.
-func (s *injector) onWrite(to testenv.Peer, what string, crashed *atomic.Bool) error {
+func (s *injector) onWrite(to testenv.Peer, what string, crashManager func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at := write{step: s.step, to: to, what: what, nth: 1}
@@ -96,8 +99,7 @@ func (s *injector) onWrite(to testenv.Peer, what string, crashed *atomic.Bool) e
 	switch {
 	case s.faults.Has(crashing):
 		s.trace.injected.Insert(crashing)
-		crashed.Store(true)
-		s.restart()
+		crashManager()
 		return errCrashed
 	case s.faults.Has(losing):
 		s.trace.injected.Insert(losing)
@@ -142,7 +144,7 @@ var (
 )
 
 // describe returns what a request writes, as in "patch spokes status", or what it watches.
-// Events and logins change nothing that is read back.
+// Events and logins change nothing that is read back, and Leases are renewed all the time.
 func describe(to testenv.Peer, request *http.Request) (written, watched string) {
 	if to == testenv.ToCloud {
 		return cloudWrite(request), ""
@@ -151,7 +153,9 @@ func describe(to testenv.Peer, request *http.Request) (written, watched string) 
 	switch {
 	case err == nil && info.Verb == "watch":
 		return "", info.Resource
-	case err != nil, request.Method == http.MethodGet, request.URL.Query().Has("dryRun"), info.Resource == "events":
+	case err != nil, request.Method == http.MethodGet, request.URL.Query().Has("dryRun"):
+		return "", ""
+	case info.Resource == "events", info.Resource == "leases":
 		return "", ""
 	}
 	return strings.TrimSpace(info.Verb + " " + info.Resource + " " + info.Subresource), ""

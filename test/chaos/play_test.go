@@ -23,20 +23,20 @@ type step struct {
 // quietPeriod is how long a manager must have written nothing for the clean run's state to count as final.
 const quietPeriod = 3 * time.Second
 
-// play runs a scenario under a manager of its own. A replay must be in the clean run's state after each step.
-// For the clean run itself, faults and clean are nil.
-func play(t *testing.T, run scenario, faults []fault, clean []state) trace {
+// play runs a scenario under a manager of its own, or under several that share the spokes. A replay must be in the
+// clean run's state after each step. For the clean run itself, faults and clean are nil.
+func play(t *testing.T, run scenario, replicas int, faults []fault, clean []state) trace {
 	t.Helper()
 	id, steps := run(t)
 	hub := testenv.SharedHub(t)
 	s := &injector{faults: sets.New(faults...), trace: newTrace()}
-	replaceManager := func() {
+	var restarting sync.WaitGroup
+	var replaceManager func()
+	replaceManager = func() {
 		hub.StopManager()
-		hub.WrapTransport = s.wrapManager()
+		hub.WrapTransport = s.wrapManager(func() { restarting.Go(replaceManager) })
 		hub.StartManager(t)
 	}
-	var restarting sync.WaitGroup
-	s.restart = func() { restarting.Go(replaceManager) }
 	// A manager has to be up before the next step may crash it.
 	endStep := func() {
 		s.setStep("")
@@ -44,7 +44,11 @@ func play(t *testing.T, run scenario, faults []fault, clean []state) trace {
 	}
 	defer endStep()
 
-	replaceManager()
+	if replicas > 1 {
+		hub.StartReplicas(t, replicas, s.wrapManager)
+	} else {
+		replaceManager()
+	}
 	if len(faults) > 0 && faults[0].kind == crash {
 		stop := skipWaitsForLostCreates(t, hub, id)
 		defer stop()

@@ -35,9 +35,17 @@ func TestPowerVS(t *testing.T)       { sweep(t, powerVS) }
 func TestHosted(t *testing.T)        { sweep(t, hosted) }
 func TestHostedAccount(t *testing.T) { sweep(t, hostedAccount) }
 
+func TestFleetOnThreeReplicas(t *testing.T)    { sweepOn(t, 3, fleet) }
+func TestHandOverOnThreeReplicas(t *testing.T) { sweepOn(t, 3, handOver) }
+
 func sweep(t *testing.T, run scenario) {
 	t.Helper()
-	clean := play(t, run, nil, nil)
+	sweepOn(t, 1, run)
+}
+
+func sweepOn(t *testing.T, replicas int, run scenario) {
+	t.Helper()
+	clean := play(t, run, replicas, nil, nil)
 	require.NotEmpty(t, clean.states[0], "the clean run has made nothing that a replay could be compared with")
 	require.Empty(t, clean.states[len(clean.states)-1], "the clean run has left something behind")
 
@@ -49,7 +57,7 @@ func sweep(t *testing.T, run scenario) {
 		for i, faults := range replays {
 			t.Run(fmt.Sprint(kind, "/", i+1), func(t *testing.T) {
 				t.Log("faults:", faults)
-				replay := play(t, run, faults, clean.states)
+				replay := play(t, run, replicas, faults, clean.states)
 				for _, f := range faults {
 					if replay.injected.Has(f) {
 						t.Log("recovered from", f)

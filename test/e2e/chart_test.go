@@ -65,8 +65,8 @@ func TestTheChartInAClusterWithoutClusterAPI(t *testing.T) {
 	c.refuseBadValues()
 	leader := c.install()
 	c.upgradeWithoutValues()
-	c.startStandby(leader)
-	c.killLeaderDuringApply(leader)
+	leader = c.killLeaderDuringApply(leader)
+	c.startSecondReplica(leader)
 	c.changeDefaultAddOn()
 	requireLimits(t, u, c.hubFlag)
 	c.useHubAsSpoke()
@@ -134,11 +134,11 @@ func (c chartTest) upgradeWithoutValues() {
 	require.Equal(t, uid, c.spoke.Object(t, "ConfigMap charted/own").GetUID())
 }
 
-func (c chartTest) startStandby(leader *replica) {
+func (c chartTest) startSecondReplica(leader *replica) {
 	t := c.t
-	standby := c.release.start()
+	second := c.release.start()
 	require.Contains(t, testenv.Page(t, leader.metrics+"/metrics"), `slipway_add_ons{add_on="own",state="Available"} 1`)
-	require.NotContains(t, testenv.Page(t, standby.metrics+"/metrics"), "slipway_add_ons{")
+	require.NotContains(t, testenv.Page(t, second.metrics+"/metrics"), "slipway_add_ons{")
 
 	refusal, err := c.release.command("--hub-id=another").CombinedOutput()
 	require.Error(t, err)
@@ -155,7 +155,8 @@ spokes:
   - {name: shared, installNamespace: team-shared}
 `
 
-func (c chartTest) killLeaderDuringApply(leader *replica) {
+// killLeaderDuringApply returns the next leader.
+func (c chartTest) killLeaderDuringApply(leader *replica) *replica {
 	t := c.t
 	t.Log("The leader dies in the middle of a large add-on.")
 	u := c.user
@@ -172,12 +173,14 @@ func (c chartTest) killLeaderDuringApply(leader *replica) {
 	require.NoError(t, up.Start())
 	testenv.Eventually(t, func(t testenv.T) { c.spoke.Has(t, "ConfigMap team/part-0") })
 	require.NoError(t, leader.Process.Kill())
+	next := c.release.start()
 	require.NoError(t, up.Wait(), &stderr)
 
 	c.spoke.Has(t, "ConfigMap team/part-399", "ConfigMap team-shared/shared")
 	require.Regexp(t, `shared +add-on.*Available`, u.Run("status", c.hubFlag))
 	u.Connect("team", c.hubFlag).Has(t, "ConfigMap team/part-399")
 	require.NoDirExists(t, u.Home)
+	return next
 }
 
 func (c chartTest) changeDefaultAddOn() {

@@ -118,8 +118,8 @@ type AddOnRolloutStatus struct {
 	Passed int `json:"passed,omitempty"`
 
 	// Admitted lists the clusters whose turn has come, and that have not been assigned their revision yet.
-	// +listType=map
-	// +listMapKey=cluster
+	// It holds up to 1,000 at a time.
+	// +listType=atomic
 	// +optional
 	Admitted []Admission `json:"admitted,omitempty"`
 

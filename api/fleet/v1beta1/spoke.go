@@ -165,6 +165,10 @@ type SpokeStatus struct {
 	// +optional
 	Version string `json:"version,omitempty"`
 
+	// Connection is the result of the last attempt to reach the cluster.
+	// +optional
+	Connection *Connection `json:"connection,omitempty"`
+
 	// ClusterLabels are the labels that the Cluster or the imported cluster had when it was last seen.
 	// +optional
 	ClusterLabels map[string]string `json:"clusterLabels,omitempty"`
@@ -178,11 +182,34 @@ type SpokeStatus struct {
 	Host *JoinedCluster `json:"host,omitempty"`
 
 	// AddOns reports each add-on that the cluster should have, or that is still being removed.
-	// +listType=map
-	// +listMapKey=name
+	// +listType=atomic
 	// +optional
 	AddOns []SpokeAddOnStatus `json:"addOns,omitempty"`
 }
+
+// Connection says whether a cluster can be reached.
+type Connection struct {
+	// State is Reachable, Unreachable, or Absent for a cluster that does not exist.
+	State ConnectionState `json:"state"`
+
+	// Message says why the cluster cannot be reached.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// RunsPods is true if the cluster has nodes, or gets them on demand.
+	// +optional
+	RunsPods bool `json:"runsPods,omitempty"`
+}
+
+// ConnectionState is the state of a Connection.
+type ConnectionState string
+
+// The states of a Connection.
+const (
+	ConnectionReachable   ConnectionState = "Reachable"
+	ConnectionUnreachable ConnectionState = "Unreachable"
+	ConnectionAbsent      ConnectionState = "Absent"
+)
 
 // JoinedCluster identifies a cluster, and the credentials that last reached it.
 type JoinedCluster struct {

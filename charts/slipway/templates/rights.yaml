@@ -32,8 +32,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: slipway-manager}
 rules:
-- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
-- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [slipway-manager], verbs: [get, update]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, get, list, update, patch, delete]}
 - {apiGroups: [""], resources: [configmaps, events], verbs: [create]}
 - {apiGroups: [""], resources: [configmaps], resourceNames: [slipway-hub], verbs: [get, update]}
 ---

@@ -20,6 +20,9 @@ const (
 	probeTimeout     = 10 * time.Second
 )
 
+// etcdQuotaArg is the most that etcd recommends. At its default of 2 GiB, a large hub would turn read-only.
+const etcdQuotaArg = "--quota-backend-bytes=8589934592"
+
 // Kwok is the server name under which the binary runs kwok, which simulates kubelets.
 const Kwok = "kwok"
 
@@ -88,7 +91,7 @@ func (s *servers) start(ctx context.Context) bool {
 		return false
 	}
 
-	s.launch(controlplane.Etcd, s.placement.EtcdArgs())
+	s.launch(controlplane.Etcd, append(s.placement.EtcdArgs(), etcdQuotaArg))
 	if !s.retryUntil(ctx, s.etcdListens) {
 		return false
 	}

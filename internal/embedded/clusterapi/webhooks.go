@@ -72,10 +72,16 @@ func (s prefixedServer) Register(path string, hook http.Handler) {
 
 // Get requests a path from the running server. A status other than 200 is an error with the response's text.
 func (w Webhooks) Get(ctx context.Context, path string) error {
+	_, err := w.Read(ctx, path, 10*time.Second)
+	return err
+}
+
+// Read is Get for a caller that needs the response.
+func (w Webhooks) Read(ctx context.Context, path string, timeout time.Duration) ([]byte, error) {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(w.CA)
 	client := http.Client{
-		Timeout: 10 * time.Second,
+		Timeout: timeout,
 		Transport: &http.Transport{
 			TLSClientConfig:   &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS13},
 			DisableKeepAlives: true,
@@ -84,18 +90,18 @@ func (w Webhooks) Get(ctx context.Context, path string) error {
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, w.url(path), nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return ErrNotServing
+		return nil, ErrNotServing
 	}
 	defer response.Body.Close()
-	if response.StatusCode == http.StatusOK {
-		return nil
+	text, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		return nil, errors.New(strings.TrimSpace(string(text)))
 	}
-	text, _ := io.ReadAll(response.Body)
-	return errors.New(strings.TrimSpace(string(text)))
+	return text, err
 }
 
 // ErrNotServing means that nothing answers at the webhooks' address.

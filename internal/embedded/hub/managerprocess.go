@@ -11,8 +11,14 @@ import (
 	"github.com/slipway-fleet/slipway/internal/embedded/home"
 )
 
-// CurrentPath is where the manager reports whether it has reconciled every object since it started.
-const CurrentPath = "/current"
+// What the manager serves beside its webhooks.
+const (
+	// CurrentPath says whether it has reconciled every object since it started.
+	CurrentPath     = "/current"
+	MetricsPath     = "/metrics"
+	CPUProfilePath  = "/debug/pprof/profile"
+	HeapProfilePath = "/debug/pprof/heap"
+)
 
 // managerProcess is the child that runs the controllers. It is separate from the supervisor, so that a crash or a new
 // environment restarts no API server.

@@ -119,6 +119,22 @@ func (a Assignment) WriteTo(addOn *addonv1alpha1.ManagedClusterAddOn) {
 	}
 }
 
+// foundAnnotation holds the revision that an earlier home has left on the cluster, until this hub assigns one.
+const foundAnnotation = "slipway.dev/found-revision"
+
+// SetFound records the revision that an add-on's cluster has. It does so only while the add-on has no assignment.
+func SetFound(addOn *addonv1alpha1.ManagedClusterAddOn, revision string) {
+	if AssignmentOf(addOn).Template != "" {
+		revision = ""
+	}
+	setAnnotation(&addOn.ObjectMeta, foundAnnotation, revision)
+}
+
+// Found returns the revision that SetFound has recorded, or "".
+func Found(addOn *addonv1alpha1.ManagedClusterAddOn) string {
+	return addOn.Annotations[foundAnnotation]
+}
+
 // setAnnotation sets an annotation, or removes it if the value is empty.
 func setAnnotation(object *metav1.ObjectMeta, key, value string) {
 	if value == "" {

@@ -111,6 +111,12 @@ func IsObserved(addOn *addonv1alpha1.ManagedClusterAddOn) bool {
 	return observed != nil && observed.SpecHash == specHash(addOn)
 }
 
+// IsBeingApplied reports whether one of Slipway's add-ons has an assignment whose result is about to be reported.
+func IsBeingApplied(addOn *addonv1alpha1.ManagedClusterAddOn) bool {
+	isAssigned := objectmeta.OwnerOf(addOn).HubID != "" && AssignmentOf(addOn).Template != ""
+	return isAssigned && !IsObserved(addOn) && !lifecycle.Paused(addOn.Status.Conditions)
+}
+
 // specHash hashes the assignment and the reconcile request.
 func specHash(addOn *addonv1alpha1.ManagedClusterAddOn) string {
 	assignment := AssignmentOf(addOn)

@@ -2,7 +2,6 @@ package applier
 
 import (
 	"cmp"
-	"context"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -35,8 +34,6 @@ type Options struct {
 
 	// WatchDesiredState is called just before a run reads its cluster's desired state.
 	WatchDesiredState func(*addonv1alpha1.ManagedClusterAddOn)
-	// ReloadInventories is called after a run has handed an inventory over to another spoke.
-	ReloadInventories func(ctx context.Context, spoke string)
 }
 
 // Applier starts the runs of one hub's add-ons.
@@ -121,7 +118,7 @@ func (a *Applier) wire(t *target, state *desiredState, report reporter) *Run {
 		snapshots: snapshots,
 		report:    report,
 		started:   time.Now(),
-		handOver:  spokeHandOver{target: t, inventory: working, reloadInventories: a.options.ReloadInventories},
+		handOver:  spokeHandOver{target: t, inventory: working},
 		installer: installer{
 			target:      t,
 			inventory:   working,

@@ -123,6 +123,9 @@ func (i installer) chooseWriter(
 
 // begin makes the last checks, and saves in the inventory what is about to be applied.
 func (i installer) begin(ctx context.Context, rendering release.Rendering, changes applyPlan) error {
+	if err := i.confirmFirstInstall(ctx, changes); err != nil {
+		return err
+	}
 	if err := i.planner.checkHookNames(ctx, rendering); err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -13,6 +15,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
+	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
@@ -20,8 +23,7 @@ import (
 // or one of another Hub.
 type spokeHandOver struct {
 	*target
-	inventory         workingInventory
-	reloadInventories func(ctx context.Context, spoke string)
+	inventory workingInventory
 }
 
 // moveTo returns false and no error if the successor has an add-on of this name already.
@@ -54,7 +56,6 @@ func (s spokeHandOver) moveTo(ctx context.Context, successor addon.Successor) (b
 	if err != nil {
 		return false, err
 	}
-	s.reloadInventories(ctx, successor.Name)
 	return true, s.inventory.delete(ctx)
 }
 
@@ -80,4 +81,20 @@ func (s spokeHandOver) relabel(ctx context.Context, id render.ID, spoke string) 
 	objects := s.cluster.Client(resource, id.Namespace)
 	_, err = objects.Patch(ctx, id.Name, types.MergePatchType, patch, clustercache.PatchOptions())
 	return objectError(id, client.IgnoreNotFound(err))
+}
+
+// confirmFirstInstall keeps an add-on from replacing an inventory that has been handed to it a moment ago, and with
+// that the passwords of its chart.
+func (i installer) confirmFirstInstall(ctx context.Context, changes applyPlan) error {
+	exists := func(c change) bool { return c.exists && c.ID.GroupKind() != render.NamespaceKind }
+	if i.cluster.Inventories.Get(i.addOn.Name) != nil || !slices.ContainsFunc(changes.changes, exists) {
+		return nil
+	}
+	if err := i.cluster.Inventories.Reload(ctx); err != nil {
+		return err
+	}
+	if i.cluster.Inventories.Get(i.addOn.Name) == nil {
+		return nil
+	}
+	return lifecycle.Waiting("TakingOver", "it has just been handed over").CheckAfter(time.Millisecond)
 }

@@ -37,6 +37,9 @@ func (r *renderTask) run(lookUp lookupFunc, onRandomValue func(RandomValue)) ([]
 	if r.CanLookUp {
 		functions["lookup"] = lookUp
 	}
+	if r.ToShare {
+		refuseUnshared(functions)
+	}
 	functions["getHostByName"] = func(string) (string, error) { return "", errors.New("it is not supported") }
 	texts, err := engine.Engine{CustomTemplateFuncs: functions}.Render(loaded, values)
 	if err != nil {

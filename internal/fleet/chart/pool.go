@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/utils/lru"
 )
 
 const (
@@ -28,6 +29,7 @@ var workers = newPool(defaultLimits)
 type pool struct {
 	limits    limits
 	overLimit *cache.LRUExpireCache
+	shared    sharedCache
 
 	mu sync.Mutex
 	// running holds the chart of each task that has a slot.
@@ -56,6 +58,7 @@ func newPool(limits limits) *pool {
 	return &pool{
 		limits:    limits,
 		overLimit: cache.NewLRUExpireCache(overLimitCacheSize),
+		shared:    sharedCache{entries: lru.New(sharedResults)},
 		slotFreed: make(chan struct{}),
 	}
 }

@@ -38,6 +38,8 @@ type renderTask struct {
 	Version    string
 	APIs       []string
 	CanLookUp  bool
+	// ToShare makes the task fail if the chart looks something up, draws a random value or asks for the time.
+	ToShare bool
 }
 
 // fromWorker is a message from a worker: a lookup, or else the result of its task.

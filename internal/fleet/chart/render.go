@@ -52,15 +52,20 @@ func Render(ctx context.Context, files []document.File, release Release) ([]*uns
 }
 
 func (p *pool) render(ctx context.Context, files []document.File, r Release) ([]*unstructured.Unstructured, error) {
-	work, err := newRenderJob(files, r)
+	task, err := newRenderTask(r)
 	if err != nil {
 		return nil, err
 	}
-	result, err := p.run(ctx, work)
+	task.Files = files
+	result, err := p.run(ctx, task.job(r.answer))
 	if err != nil {
 		return nil, err
 	}
+	return r.decode(result)
+}
 
+// decode returns new objects, and calls the release's callbacks.
+func (r Release) decode(result fromWorker) ([]*unstructured.Unstructured, error) {
 	if r.OnRandomValue != nil {
 		for _, value := range result.RandomValues {
 			r.OnRandomValue(value)
@@ -84,13 +89,13 @@ func (p *pool) render(ctx context.Context, files []document.File, r Release) ([]
 	return objects, nil
 }
 
-func newRenderJob(files []document.File, r Release) (job, error) {
+// newRenderTask leaves out the chart's files.
+func newRenderTask(r Release) (*renderTask, error) {
 	values, err := json.Marshal(r.Values)
 	if err != nil {
-		return job{}, err
+		return nil, err
 	}
-	task := &renderTask{
-		Files:      files,
+	return &renderTask{
 		Name:       r.Name,
 		Namespace:  r.Namespace,
 		Values:     values,
@@ -103,13 +108,15 @@ func newRenderJob(files []document.File, r Release) (job, error) {
 		Version:    r.Version,
 		APIs:       r.APIs,
 		CanLookUp:  r.Lookup != nil,
-	}
+	}, nil
+}
 
+func (r *renderTask) job(answer func(lookupQuery) lookupAnswer) job {
 	// The hash omits the seed and the time, because a release that never rendered gets new ones at each attempt.
-	chart := hashFiles(files)
+	chart := hashFiles(r.Files)
 	apis := slices.Sorted(slices.Values(r.APIs))
-	inputs := sha256.Sum256(fmt.Appendln(nil, chart, r.Name, r.Namespace, string(values), r.Upgrade, r.Version, apis))
-	return job{task: toWorker{Render: task}, chart: chart, inputs: string(inputs[:]), answer: r.answer}, nil
+	inputs := sha256.Sum256(fmt.Appendln(nil, chart, r.Name, r.Namespace, string(r.Values), r.Upgrade, r.Version, apis))
+	return job{task: toWorker{Render: r}, chart: chart, inputs: string(inputs[:]), answer: answer}
 }
 
 func (c Cluster) answer(query lookupQuery) lookupAnswer {

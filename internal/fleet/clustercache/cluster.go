@@ -34,11 +34,12 @@ type Cluster struct {
 	missingAPIs *missingAPIs
 }
 
-func newCluster(hubID, name string, session *remote.Session, wake func(addOn string)) *Cluster {
-	c := &Cluster{Session: session, HubID: hubID, Name: name, Renderings: &Renderings{}, missingAPIs: newMissingAPIs()}
+func (r *Registry) newCluster(name string, session *remote.Session) *Cluster {
+	c := &Cluster{Session: session, HubID: r.hubID, Name: name, missingAPIs: newMissingAPIs()}
+	c.Renderings = &Renderings{all: r.renderings}
 	c.Live = newWatcher(session, c.Selector(), c.wakeUsers)
 	c.Inventories = newInventories(c)
-	c.Claims = newClaims(&c.mu, wake)
+	c.Claims = newClaims(&c.mu, func(addOn string) { r.wake(name, addOn) })
 	c.Repairs = newRepairs(&c.mu)
 	c.Timers = newTimers(&c.mu)
 	return c

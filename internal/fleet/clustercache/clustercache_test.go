@@ -2,7 +2,9 @@ package clustercache
 
 import (
 	"errors"
+	"fmt"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -11,6 +13,7 @@ import (
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
+	"github.com/slipway-fleet/slipway/internal/fleet/release"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
 )
 
@@ -19,7 +22,7 @@ var settingsID = render.ID{Kind: "ConfigMap", Namespace: "app", Name: "settings"
 // newTestCluster returns a cache with no session, and the set of add-ons that it has woken.
 func newTestCluster() (*Cluster, sets.Set[string]) {
 	woken := sets.New[string]()
-	return newCluster("hub", "spoke", nil, func(addOn string) { woken.Insert(addOn) }), woken
+	return NewRegistry("hub", func(_, addOn string) { woken.Insert(addOn) }).newCluster("spoke", nil), woken
 }
 
 func claim(t *testing.T, cluster *Cluster, addOn, hash string) {
@@ -139,4 +142,23 @@ func TestOnlyAUsersOrphanAnnotationKeepsAnObject(t *testing.T) {
 		require.Equal(t, keep, Summarize(object).Keep, value)
 	}
 	require.False(t, Summarize(&metav1.ObjectMeta{}).Keep)
+}
+
+func TestRenderingsAreKeptForFewClustersAndNotForLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		registry := NewRegistry("hub", nil)
+		var last *Cluster
+		for i := range 10 * maxRenderings {
+			last = registry.newCluster(fmt.Sprint("spoke-", i), nil)
+			_, found := last.Renderings.Get("app", "", "v1.36.0")
+			require.False(t, found, "it is another cluster's")
+			last.Renderings.Put("app", "v1.36.0", release.Rendering{})
+		}
+		_, found := last.Renderings.Get("app", "", "v1.36.0")
+		require.True(t, found)
+		require.Equal(t, maxRenderings, registry.renderings.Len())
+
+		<-time.After(renderingTTL + time.Second)
+		require.Zero(t, registry.renderings.Len())
+	})
 }

@@ -144,6 +144,12 @@ func (i *Inventories) Delete(ctx context.Context, addOn string) error {
 	return nil
 }
 
+// Reload looks for inventories that have been handed over.
+func (i *Inventories) Reload(ctx context.Context) error {
+	i.stale.Store(true)
+	return i.load(ctx)
+}
+
 // load lists the inventories once in a session, and again when a reload is due.
 func (i *Inventories) load(ctx context.Context) error {
 	if err := i.cluster.Live.Watch(ctx, Secrets); err != nil {
@@ -160,6 +166,7 @@ func (i *Inventories) load(ctx context.Context) error {
 
 	secrets, err := i.listSecrets(ctx)
 	if err != nil {
+		i.stale.Store(i.loaded)
 		return fmt.Errorf("reading the inventories: %w", err)
 	}
 	i.addListed(secrets)

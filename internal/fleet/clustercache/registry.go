@@ -7,13 +7,16 @@ import (
 	"context"
 	"sync"
 
+	"k8s.io/utils/lru"
+
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 )
 
 // Registry holds one Cluster for each session.
 type Registry struct {
-	hubID string
-	wake  func(cluster, addOn string)
+	hubID      string
+	wake       func(cluster, addOn string)
+	renderings *lru.Cache
 
 	mu        sync.Mutex
 	bySession map[*remote.Session]*Cluster
@@ -21,7 +24,12 @@ type Registry struct {
 
 // NewRegistry returns an empty registry. wake asks for a reconcile of an add-on, and must not block.
 func NewRegistry(hubID string, wake func(cluster, addOn string)) *Registry {
-	return &Registry{hubID: hubID, wake: wake, bySession: map[*remote.Session]*Cluster{}}
+	return &Registry{
+		hubID:      hubID,
+		wake:       wake,
+		renderings: newRenderingCache(),
+		bySession:  map[*remote.Session]*Cluster{},
+	}
 }
 
 // Get returns the cache of a session with its inventories loaded. The cache is dropped when the session ends.
@@ -40,7 +48,7 @@ func (r *Registry) getOrCreate(name string, session *remote.Session) *Cluster {
 		return cluster
 	}
 
-	cluster := newCluster(r.hubID, name, session, func(addOn string) { r.wake(name, addOn) })
+	cluster := r.newCluster(name, session)
 	r.bySession[session] = cluster
 	context.AfterFunc(session.Context, func() {
 		r.mu.Lock()

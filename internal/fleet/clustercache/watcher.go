@@ -24,6 +24,9 @@ const (
 	tombstoneTTL = time.Minute
 	// minWatchInterval protects a server that ends every watch at once.
 	minWatchInterval = time.Second
+	// crdWatchRenewal is how soon a watch that has received a CRD is resumed with a new request. Its buffers would
+	// otherwise hold the largest CRD for good.
+	crdWatchRenewal = 5 * time.Second
 )
 
 // Watcher watches the objects with one spoke's owner labels, and keeps a summary of each.
@@ -153,6 +156,8 @@ func (w *Watcher) follow(summaries summaryClient, version string) {
 func (w *Watcher) watchOnce(
 	ctx context.Context, summaries summaryClient, version string,
 ) (last string, resumable bool) {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
 	stream, err := summaries.watch(ctx, metav1.ListOptions{
 		LabelSelector:       w.selector,
 		ResourceVersion:     version,
@@ -162,17 +167,21 @@ func (w *Watcher) watchOnce(
 		return version, false
 	}
 	defer stream.Stop()
+	var renewal *time.Timer
 
 	for received := range stream.ResultChan() {
 		object, ok := received.Object.(metav1.Object)
 		if !ok || received.Type == watch.Error {
-			return version, false
+			return version, ctx.Err() != nil
 		}
 		version = object.GetResourceVersion()
 		if received.Type == watch.Bookmark {
 			continue
 		}
 
+		if renewal == nil && summaries.idOf(object).GroupKind() == render.CRDKind {
+			renewal = time.AfterFunc(crdWatchRenewal, end)
+		}
 		summary := Summarize(object)
 		if received.Type == watch.Deleted {
 			summary.deletedAt = time.Now()

@@ -29,6 +29,8 @@ type ClusterInputs struct {
 	// Rollbacks holds those that are in effect, by add-on.
 	Rollbacks map[string][]Rollback
 	Tenancy   tenancy.Policy
+	// Only, if set, leaves all other add-ons out of the result.
+	Only string
 }
 
 // Cluster is the desired state of one cluster. The zero Cluster has no add-ons, which suits a spoke that is leaving.
@@ -125,6 +127,9 @@ func ForCluster(in ClusterInputs) Cluster {
 	cluster.Undecided = undecided
 
 	for i, entry := range entries {
+		if in.Only != "" && in.Only != addon.Name(entry) {
+			continue
+		}
 		if addon.HubAddOns(in.Hub.Spec.HubAddOns).Provide(addon.Name(entry)) {
 			cluster.HubAddOns = append(cluster.HubAddOns, entry)
 			continue

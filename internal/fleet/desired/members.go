@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -48,9 +49,14 @@ func Members(fleet *fleetv1alpha1.FleetConfig, candidates Candidates) []fleetv1a
 		location, _ := addon.LocateKubeconfig(fleet.Namespace, addon.AccessOf(entry.SpokeCluster))
 		listed.Insert(location.Secret, addon.ClusterKubeconfig(fleet.Namespace, entry.Name).Secret)
 	}
+	selector, err := metav1.LabelSelectorAsSelector(fleet.Spec.SpokeSelector)
+	if err != nil {
+		return members
+	}
+	members = slices.Grow(members, len(candidates))
 	for _, name := range slices.Sorted(maps.Keys(candidates)) {
 		secret := addon.ClusterKubeconfig(fleet.Namespace, name).Secret
-		if !listed.Has(secret) && Selects(fleet.Spec.SpokeSelector, candidates[name]) {
+		if !listed.Has(secret) && selector.Matches(labels.Set(candidates[name])) {
 			members = append(members, selectedEntry(name))
 		}
 	}

@@ -44,6 +44,7 @@ type Input struct {
 	Entries []fleetv1.HistoryEntry
 	// Snapshot is that of the last entry.
 	Snapshot Snapshot
+	// Clusters is sorted by name.
 	Clusters []Cluster
 
 	Definition fleetv1.DefinitionHashes
@@ -111,15 +112,20 @@ func (in Input) startsRevision(c Cluster) bool {
 	switch {
 	case !isKnown:
 		return !sameInputs && !slices.Contains(last.Templates, c.Assignment.Template)
-	case !sameInputs, slices.Contains(in.Snapshot.Changed, c.Name):
+	case !sameInputs, isAmong(in.Snapshot.Changed, c.Name):
 		return true
 	}
 
 	// Only the cluster's turn has come, or else its own values or version have changed.
-	catchesUp := before.Template != c.Assignment.Template && slices.Contains(in.Snapshot.Behind, c.Name)
+	catchesUp := before.Template != c.Assignment.Template && isAmong(in.Snapshot.Behind, c.Name)
 	isRollingOut := in.Rollout.Phase == fleetv1.RolloutProgressing && last.Outcome != fleetv1.RevisionSucceeded
 	sameEdit := last.Generation == in.Generation && in.Now.Sub(last.Time.Time) < spreadTime
 	return !catchesUp && !isRollingOut && !sameEdit
+}
+
+func isAmong(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
 }
 
 func rollbacksHash(rollbacks []fleetv1.ManualRollback) string {

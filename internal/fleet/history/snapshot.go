@@ -119,6 +119,11 @@ func SecretKey(record *fleetv1.AddOnHistory, number int32) client.ObjectKey {
 // Snapshots reads snapshots, and caches them. The results must not be changed.
 type Snapshots struct{ decoded *lru.Cache }
 
+type decodedSnapshot struct {
+	Snapshot
+	resourceVersion string
+}
+
 // NewSnapshots returns an empty cache.
 func NewSnapshots() Snapshots { return Snapshots{decoded: lru.New(256)} }
 
@@ -131,14 +136,13 @@ func (s Snapshots) Get(
 	if err != nil || secret.Type != SecretType {
 		return Snapshot{}, client.IgnoreNotFound(err)
 	}
-	key := string(secret.UID) + secret.ResourceVersion
-	cached, _ := s.decoded.Get(key)
-	if snapshot, ok := cached.(Snapshot); ok {
-		return snapshot, nil
+	cached, _ := s.decoded.Get(secret.UID)
+	if known, ok := cached.(decodedSnapshot); ok && known.resourceVersion == secret.ResourceVersion {
+		return known.Snapshot, nil
 	}
 
 	snapshot := decode(secret.Data[DataKey])
-	s.decoded.Add(key, snapshot)
+	s.decoded.Add(secret.UID, decodedSnapshot{Snapshot: snapshot, resourceVersion: secret.ResourceVersion})
 	return snapshot, nil
 }
 

@@ -9,6 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
@@ -113,10 +115,29 @@ func (l Loader) FleetOf(ctx context.Context, hub *fleetv1.Hub) (*fleetv1alpha1.F
 	if invalid || fleet.DeletionTimestamp != nil || lifecycle.Paused(fleet.Status.Conditions) {
 		return nil, nil
 	}
-	if !equality.Semantic.DeepEqual(&fleet.Spec.FleetSettings, &hub.Spec.FleetSettings) {
+	if !hasSettingsOf(hub, fleet) {
 		return nil, errIncomplete
 	}
 	return fleet, nil
+}
+
+// matchingSettings remembers the specs that hasSettingsOf has found equal, since every Spoke asks about the same.
+var matchingSettings = lru.New(1024)
+
+func hasSettingsOf(hub *fleetv1.Hub, fleet *fleetv1alpha1.FleetConfig) bool {
+	type spec struct {
+		uid        types.UID
+		generation int64
+	}
+	key := [2]spec{{hub.UID, hub.Generation}, {fleet.UID, fleet.Generation}}
+	if _, known := matchingSettings.Get(key); known {
+		return true
+	}
+	if !equality.Semantic.DeepEqual(&fleet.Spec.FleetSettings, &hub.Spec.FleetSettings) {
+		return false
+	}
+	matchingSettings.Add(key, nil)
+	return true
 }
 
 // errStale means that the cache is behind the API server. It catches up quickly.

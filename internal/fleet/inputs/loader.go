@@ -33,6 +33,8 @@ type Loader struct {
 	Library       *revision.Library
 	HasClusterAPI bool
 	Tenancy       tenancy.Policy
+	// Only, if set, names the one add-on that the caller needs. The desired state then lists no other.
+	Only string
 }
 
 // Cluster is a cluster's desired state, with the inputs that it was computed from.
@@ -90,6 +92,7 @@ func (l Loader) Compute(
 		Placeholders: placeholders,
 		Rollbacks:    rollbacks,
 		Tenancy:      l.Tenancy,
+		Only:         l.Only,
 	}), nil
 }
 

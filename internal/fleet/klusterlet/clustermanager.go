@@ -26,6 +26,9 @@ import (
 
 // Hub manages Open Cluster Management on the hub cluster, and joins agents to it.
 type Hub struct {
+	// LockAcrossReplicas is set if other replicas of the manager serve spokes too.
+	LockAcrossReplicas func(ctx context.Context, name string) (unlock func(), err error)
+
 	installer installer
 	// cache has the ManagedClusters, and the signing requests of their agents.
 	cache client.Client

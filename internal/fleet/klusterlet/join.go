@@ -274,7 +274,11 @@ func (a agent) install(ctx context.Context, running *operatorv1.Klusterlet) erro
 		return err
 	}
 
-	unlock := a.lockOperator()
+	// An agent that has joined has a Klusterlet, which keeps the operator in place.
+	unlock, err := a.lockOperator(ctx, !Joined(a.Managed))
+	if err != nil {
+		return err
+	}
 	defer unlock()
 	if err := a.installOperator(ctx, adopt && !a.Hosted()); err != nil {
 		return err

@@ -25,11 +25,23 @@ func (a agent) operatorInstaller() installer {
 }
 
 // lockOperator keeps the last agent that leaves a host from removing the operator while another is being installed.
-func (a agent) lockOperator() (unlock func()) {
+func (a agent) lockOperator(ctx context.Context, acrossReplicas bool) (unlock func(), err error) {
 	stored, _ := a.hub.operatorLocks.LoadOrStore(a.Host.ID, &sync.Mutex{})
 	lock, _ := stored.(*sync.Mutex)
 	lock.Lock()
-	return lock.Unlock
+	if !acrossReplicas || a.hub.LockAcrossReplicas == nil {
+		return lock.Unlock, nil
+	}
+
+	release, err := a.hub.LockAcrossReplicas(ctx, "klusterlet-operator-"+objectmeta.Hash(a.Host.ID))
+	if err != nil {
+		lock.Unlock()
+		return nil, err
+	}
+	return func() {
+		release()
+		lock.Unlock()
+	}, nil
 }
 
 // operatorValuesAnnotation marks the Klusterlet of a spoke that has values for the operator.
@@ -117,7 +129,10 @@ func (a agent) installOperator(ctx context.Context, adopt bool) error {
 
 // removeOperator removes the shared operator, unless the host still has a Klusterlet.
 func (a agent) removeOperator(ctx context.Context, options RemovalOptions) error {
-	unlock := a.lockOperator()
+	unlock, err := a.lockOperator(ctx, true)
+	if err != nil {
+		return err
+	}
 	defer unlock()
 
 	var others operatorv1.KlusterletList

@@ -12,7 +12,7 @@ import (
 
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/inputs"
-	"github.com/slipway-fleet/slipway/internal/fleet/remote"
+	"github.com/slipway-fleet/slipway/internal/fleet/shard"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
@@ -21,7 +21,7 @@ type managedAddOn = addonv1alpha1.ManagedClusterAddOn
 // Gate tells from the hub's other ManagedClusterAddOns whether an add-on may proceed. It writes nothing.
 type Gate struct {
 	Hub      client.Client
-	Clusters *remote.Registry
+	Clusters shard.Reachability
 	Loader   inputs.Loader
 }
 

@@ -127,7 +127,7 @@ func (g Gate) stagedPeers(
 	for i := range all.Items {
 		peer := &all.Items[i]
 		stage := addon.RemovalOf(peer).Stage
-		phase := g.Clusters.State(peer.Namespace).Phase
+		phase := g.Clusters.Of(ctx, objectmeta.OwnerOf(peer).Key()).Phase
 		stuck := phase == remote.Unreachable || phase == remote.Absent || lifecycle.Paused(peer.Status.Conditions)
 		if stage != nil && peer.UID != addOn.UID && !stuck {
 			peers = append(peers, stagedAddOn{managedAddOn: peer, stage: *stage})

@@ -11,8 +11,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/slipway-fleet/slipway/internal/fleet/bundle"
 	"github.com/slipway-fleet/slipway/internal/fleet/chart"
-	"github.com/slipway-fleet/slipway/internal/kube/document"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
@@ -28,13 +28,13 @@ type engine struct {
 }
 
 func (e *engine) render(
-	ctx context.Context, files []document.File, options chart.Release,
+	ctx context.Context, stored *bundle.Bundle, options chart.Release,
 ) ([]*unstructured.Unstructured, error) {
 	if e.fatal != nil {
 		return nil, e.fatal
 	}
 	options.OnMissingAPIs = func(apis []string) { e.missingAPIs = apis }
-	objects, err := chart.Render(ctx, files, options)
+	objects, err := chart.RenderBundle(ctx, stored, options)
 	switch {
 	case errors.Is(err, chart.ErrInterrupted):
 		e.fatal = err
@@ -71,15 +71,12 @@ func newChartRun(source Chart, state State) chartRun {
 }
 
 func (r chartRun) render(ctx context.Context) ([]*unstructured.Unstructured, error) {
-	files, err := r.source.Content.Bundle.ChartFiles()
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	r.options.Values, err = r.source.Values()
 	if err != nil {
 		return nil, err
 	}
-	return r.engine.render(ctx, files, r.options)
+	return r.engine.render(ctx, r.source.Content.Bundle, r.options)
 }
 
 // onEmptyCluster returns a run whose lookups find nothing.

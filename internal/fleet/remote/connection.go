@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -10,7 +11,9 @@ import (
 )
 
 const (
-	probeInterval = 20 * time.Second
+	minProbeInterval = 20 * time.Second
+	// probesPerSecond bounds the routine probes of all clusters together.
+	probesPerSecond = 50
 	// The delay after a failed probe doubles from minRetryDelay to maxRetryDelay.
 	minRetryDelay = 200 * time.Millisecond
 	maxRetryDelay = 5 * time.Second
@@ -25,6 +28,8 @@ type connection struct {
 	cancel context.CancelFunc
 	// probeNow ends the wait for the next probe.
 	probeNow chan struct{}
+	// probeInterval is the time between the probes of a cluster that answers.
+	probeInterval func() time.Duration
 }
 
 func (c *connection) state() State {
@@ -76,7 +81,7 @@ func (c *connection) run(ctx context.Context, route Route, config *rest.Config, 
 	}
 	config = rest.CopyConfig(config)
 	config.QPS = -1
-	config.UserAgent = "slipway"
+	config.UserAgent = cmp.Or(config.UserAgent, "slipway")
 	config.WarningHandler = rest.NoWarnings{}
 
 	probe, err := newProber(config)
@@ -101,7 +106,7 @@ func (c *connection) run(ctx context.Context, route Route, config *rest.Config, 
 
 		if state.Phase == Reachable {
 			retryDelay = minRetryDelay
-			c.awaitNextProbe(ctx, probeInterval, probe, state)
+			c.awaitNextProbe(ctx, c.probeInterval(), probe, state)
 		} else {
 			c.awaitNextProbe(ctx, retryDelay, probe, state)
 			retryDelay = min(2*retryDelay, maxRetryDelay)

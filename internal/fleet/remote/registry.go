@@ -4,7 +4,10 @@ package remote
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/client-go/rest"
 )
@@ -96,7 +99,12 @@ func (r *Registry) Connect(cluster string, target Target) State {
 		}
 
 		ctx, cancel := context.WithCancel(r.ctx)
-		started := &connection{target: target, cancel: cancel, probeNow: make(chan struct{}, 1)}
+		started := &connection{
+			target:        target,
+			cancel:        cancel,
+			probeNow:      make(chan struct{}, 1),
+			probeInterval: r.probeInterval,
+		}
 		publish := func(state State) {
 			r.update(cluster, func(current *connection) *connection {
 				started.probed = state
@@ -117,6 +125,26 @@ func (r *Registry) Withhold(cluster string, state State) {
 // Forget ends any connection to a cluster that has left.
 func (r *Registry) Forget(cluster string) {
 	r.update(cluster, func(*connection) *connection { return nil })
+}
+
+// ForgetAll is Forget for each cluster that matches.
+func (r *Registry) ForgetAll(matches func(cluster string) bool) {
+	r.mu.Lock()
+	clusters := slices.Collect(maps.Keys(r.connections))
+	r.mu.Unlock()
+	for _, cluster := range clusters {
+		if matches(cluster) {
+			r.Forget(cluster)
+		}
+	}
+}
+
+// probeInterval grows in a fleet of thousands, whose probes would otherwise keep a core busy. A failed request or a
+// broken watch has a cluster probed at once anyway.
+func (r *Registry) probeInterval() time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return max(minProbeInterval, time.Duration(len(r.connections))*time.Second/probesPerSecond)
 }
 
 // State returns what is known of a cluster.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/lru"
@@ -30,6 +31,7 @@ const (
 	heavyBytes = 64 << 10
 	// storeRecheck is how long to wait for a missing object that a controller is about to store again.
 	storeRecheck = 2 * time.Second
+	readTimeout  = time.Minute
 )
 
 // Content is the content of a revision. It never changes.
@@ -121,6 +123,7 @@ type Library struct {
 
 	// revisions caches Content, by template name.
 	revisions *lru.Cache
+	reading   singleflight.Group
 	// sources caches the Secrets and ConfigMaps that variables refer to.
 	sources *lru.Cache
 	// summaries has more room than revisions, because every reconcile of a Spoke needs those of all revisions.
@@ -194,12 +197,34 @@ func (l *Library) Get(ctx context.Context, template string) (Content, error) {
 		return content, nil
 	}
 
-	content, err := l.readRevision(ctx, template)
-	if err != nil {
-		return Content{}, err
+	// All clusters ask for a new revision at once. The read must not end with whichever has asked first.
+	read := l.reading.DoChan(template, func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
+		defer cancel()
+		content, err := l.readRevision(ctx, template)
+		if err == nil {
+			l.revisions.Add(template, content)
+		}
+		return content, err
+	})
+	select {
+	case <-ctx.Done():
+		return Content{}, ctx.Err()
+	case result := <-read:
+		if result.Err != nil {
+			return Content{}, copyOf(result.Err)
+		}
+		content, _ := result.Val.(Content)
+		return content, nil
 	}
-	l.revisions.Add(template, content)
-	return content, nil
+}
+
+// copyOf gives each caller an outcome of its own, since callers change when it is checked again.
+func copyOf(err error) error {
+	if outcome, ok := errors.AsType[*lifecycle.Error](err); ok {
+		return &lifecycle.Error{Outcome: outcome.Outcome}
+	}
+	return err
 }
 
 // readRevision reads an AddOnTemplate from the API server, with the bundle and the values that it refers to.

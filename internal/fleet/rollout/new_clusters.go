@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"fmt"
 	"slices"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
@@ -11,9 +12,17 @@ import (
 // admitNewClusters lets each cluster that has no revision yet install one that has passed a rollout. If there is no
 // such revision, the cluster waits for its stage.
 func (s *step) admitNewClusters() {
+	// Each answer takes a look at every cluster, and most new clusters are alike.
+	templates := map[[4]string]string{}
 	for _, m := range filter(s.in.Members, needsFirstRevision) {
-		template := initialTemplate(m, s.precedentsFor(m))
-		if template != "" && !s.awaitsWindow(m) && !overridesAreChanging(m, s.in.Members) {
+		alike := [...]string{fmt.Sprint(m.Stage, m.Overrides, m.ReadsLabels), m.Wanted.Template, m.Version, m.Variant}
+		template, known := templates[alike]
+		if !known && !overridesAreChanging(m, s.in.Members) {
+			template = initialTemplate(m, s.precedentsFor(m))
+		}
+		templates[alike] = template
+
+		if template != "" && !s.awaitsWindow(m) {
 			s.admit(m, fleetv1.AdmitInstall, template)
 		}
 	}

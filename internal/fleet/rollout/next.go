@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -14,6 +13,8 @@ const (
 	defaultTimeout = 10 * time.Minute
 	// recheckInterval is how often a waiting rollout checks its timers.
 	recheckInterval = time.Second
+	// maxAdmissions keeps the status of a rollout to thousands of clusters far from etcd's limit on size.
+	maxAdmissions = 1000
 )
 
 // Timers holds the start of each soak and timeout. The caller keeps it in memory, so that only time during which the
@@ -96,11 +97,28 @@ func (s *step) result() Result {
 		s.out.Recheck = recheckInterval
 	}
 
-	status.Admitted = nil
-	for _, name := range slices.Sorted(maps.Keys(s.admitted)) {
-		status.Admitted = append(status.Admitted, s.admitted[name])
-	}
+	status.Admitted = s.admissions()
 	return s.out
+}
+
+// admissions returns the admissions that the status has room for, by name. The others follow in later steps, so those
+// of available clusters come first. A retry is decided only once, and so is always listed.
+func (s *step) admissions() []fleetv1.Admission {
+	var listed, later []fleetv1.Admission
+	for _, m := range s.in.Members {
+		admission, admitted := s.admitted[m.Name]
+		switch {
+		case !admitted:
+		case admission.Action == fleetv1.AdmitRetry, isAvailable(m) && len(listed) < maxAdmissions:
+			listed = append(listed, admission)
+		default:
+			later = append(later, admission)
+		}
+	}
+	room := max(0, maxAdmissions-len(listed))
+	listed = append(listed, later[:min(room, len(later))]...)
+	slices.SortFunc(listed, func(a, b fleetv1.Admission) int { return cmp.Compare(a.Cluster, b.Cluster) })
+	return listed
 }
 
 func (s *step) admit(m Member, action fleetv1.AdmissionAction, revision string) {

@@ -2,6 +2,7 @@ package rollout_test
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -310,4 +311,28 @@ func TestARolloutChecksAgainWhileAClusterHasNotBeenCheckedSinceARestart(t *testi
 
 	in.Members[0].Health = unhealthy
 	require.Zero(t, rollout.Next(in).Recheck, "a change of health is an event")
+}
+
+func TestThousandsOfClustersAreAdmittedInPartsAndUnavailableOnesHoldUpNone(t *testing.T) {
+	in := rollout.Input{Now: start}
+	in.Status.Passed = 1
+	for i := range 3500 {
+		m := updating(fmt.Sprintf("spoke-%04d", i), 0, healthy)
+		if i < 1200 {
+			unreachable(&m)
+		}
+		in.Members = append(in.Members, m)
+	}
+
+	for range 3 {
+		status := step(&in)
+		require.Equal(t, fleetv1.RolloutProgressing, status.Phase)
+		require.Len(t, status.Admitted, 1000)
+		for i, m := range in.Members {
+			if m.Unavailable == "" && rollout.AdmissionOf(status, m.Name).Action == fleetv1.AdmitPromote {
+				promoted(&in.Members[i])
+			}
+		}
+	}
+	require.Equal(t, fleetv1.RolloutComplete, step(&in).Phase)
 }

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -10,7 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
@@ -57,26 +60,41 @@ func listRequests(
 // Waker is a source of events that do not come from the hub. Waking never blocks.
 type Waker struct {
 	mu    sync.Mutex
-	queue queue
+	queue priorityqueue.PriorityQueue[ctrl.Request]
 }
 
 // Start implements source.Source.
 func (w *Waker) Start(_ context.Context, queue queue) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.queue = queue
+	var ok bool
+	w.queue, ok = queue.(priorityqueue.PriorityQueue[ctrl.Request])
+	if !ok {
+		return errors.New("the controller has no priority queue")
+	}
 	return nil
 }
 
 // Wake enqueues requests. Before the controller starts it does nothing, because the start reconciles every object.
-func (w *Waker) Wake(requests ...ctrl.Request) {
+func (w *Waker) Wake(requests ...ctrl.Request) { w.add(priorityqueue.AddOpts{}, requests...) }
+
+// WakeFirst is Wake for requests that go ahead of all others.
+func (w *Waker) WakeFirst(requests ...ctrl.Request) {
+	w.add(priorityqueue.AddOpts{Priority: new(-handler.LowPriority)}, requests...)
+}
+
+// WakeAfter is Wake with a delay for each request.
+func (w *Waker) WakeAfter(ctx context.Context, delay Delay, requests ...ctrl.Request) {
+	for _, request := range requests {
+		w.add(priorityqueue.AddOpts{After: delay(ctx, request)}, request)
+	}
+}
+
+func (w *Waker) add(options priorityqueue.AddOpts, requests ...ctrl.Request) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.queue == nil {
-		return
-	}
-	for _, request := range requests {
-		w.queue.Add(request)
+	if w.queue != nil {
+		w.queue.AddWithOpts(options, requests...)
 	}
 }
 

@@ -21,6 +21,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	apimeta "github.com/slipway-fleet/slipway/api/meta"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
@@ -32,8 +34,10 @@ const Finalizer = "slipway.dev/cleanup"
 const (
 	// cacheLag is how long to wait for a cache that has not seen a write yet.
 	cacheLag = 25 * time.Millisecond
+	// maxCacheLag is the longest of those waits.
+	maxCacheLag = time.Second
 	// quietConflicts is the number of conflicts in a row after which they are reported, and not blamed on the cache.
-	quietConflicts = 40
+	quietConflicts = 8
 
 	minBackoff = 100 * time.Millisecond
 	maxBackoff = 30 * time.Second
@@ -67,6 +71,8 @@ type Loop[T client.Object] struct {
 	Shared func(T) bool
 	// HighVolume suppresses the event for an object that goes from waiting to ready.
 	HighVolume bool
+	// EveryReplica runs the controller on the replicas that are not the leader too. Ignore then divides the objects.
+	EveryReplica bool
 
 	client  client.Client
 	events  events.EventRecorder
@@ -79,9 +85,16 @@ func (l *Loop[T]) Builder(mgr ctrl.Manager, name string, workers int) *builder.B
 	l.events = mgr.GetEventRecorder("slipway")
 
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](minBackoff, maxBackoff)
+	needsReconcile := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		return l.tracker.isAwaited(e.ObjectNew) || IntentChanged.Update(e)
+	}}
 	return ctrl.NewControllerManagedBy(mgr).Named(name).
-		For(l.Object, builder.WithPredicates(IntentChanged)).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers, RateLimiter: backoff})
+		For(l.Object, builder.WithPredicates(needsReconcile)).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: workers,
+			RateLimiter:             backoff,
+			NeedLeaderElection:      new(!l.EveryReplica),
+		})
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -93,10 +106,11 @@ func (l *Loop[T]) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	if l.ignores(obj) {
+		l.tracker.forget(key)
 		return ctrl.Result{}, nil
 	}
 	if l.tracker.isStale(obj) {
-		return ctrl.Result{RequeueAfter: cacheLag}, nil
+		return l.awaitCache(ctx, key), nil
 	}
 
 	before := clone(obj)
@@ -110,10 +124,23 @@ func (l *Loop[T]) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
 		conflicts := l.tracker.countConflict(key)
 		if conflicts < quietConflicts {
-			return ctrl.Result{RequeueAfter: cacheLag}, nil
+			return ctrl.Result{RequeueAfter: min(cacheLag<<(conflicts-1), maxCacheLag)}, nil
 		}
 	}
 	return l.finish(ctx, before, obj, outcome, err)
+}
+
+// awaitCache puts a reconcile off until the cache has the loop's own write. On a busy hub, polling for that would take
+// the time that the cache needs to catch up.
+func (l *Loop[T]) awaitCache(ctx context.Context, key client.ObjectKey) ctrl.Result {
+	l.tracker.awaitCache(key)
+
+	// The update may have arrived just before it was awaited.
+	cached := clone(l.Object)
+	if err := l.client.Get(ctx, key, cached); err != nil || !l.tracker.isStale(cached) {
+		return ctrl.Result{RequeueAfter: time.Millisecond}
+	}
+	return ctrl.Result{RequeueAfter: maxCacheLag}
 }
 
 // finish writes the result of a reconcile to the status, and decides when to reconcile again. Only an unexpected error

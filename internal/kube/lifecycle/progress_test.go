@@ -31,10 +31,10 @@ func TestChildEventsAreDelayedOnlyWhileTheParentIsNotReady(t *testing.T) {
 				limiter := workqueue.DefaultTypedControllerRateLimiter[ctrl.Request]()
 				woken := workqueue.NewTypedRateLimitingQueue(limiter)
 				defer woken.ShutDown()
-				loop.tracker.setEventDelay(parent, Outcome{State: c.state})
+				loop.tracker.markOutcome(parent, Outcome{State: c.state})
 				handler := loop.OnProgress(func(context.Context, client.Object) []ctrl.Request {
 					return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(parent)}}
-				})
+				}, (&Batch{Min: 100 * time.Millisecond}).Delay)
 
 				began := time.Now()
 				handler.Update(t.Context(), event.UpdateEvent{ObjectNew: &corev1.Pod{}}, woken)
@@ -43,5 +43,20 @@ func TestChildEventsAreDelayedOnlyWhileTheParentIsNotReady(t *testing.T) {
 				require.Equal(t, c.wait, time.Since(began))
 			})
 		})
+	}
+}
+
+func TestABatchGrowsWithItsClustersWithinBounds(t *testing.T) {
+	batch := &Batch{Min: 20 * time.Millisecond, PerCluster: 4 * time.Millisecond}
+	request := ctrl.Request{NamespacedName: client.ObjectKey{Name: "app"}}
+	for clusters, want := range map[int]time.Duration{
+		0:       20 * time.Millisecond,
+		3:       20 * time.Millisecond,
+		500:     2 * time.Second,
+		100_000: 30 * time.Second,
+	} {
+		batch.SetClusters(request.NamespacedName, clusters)
+		require.Equal(t, want, batch.Delay(t.Context(), request), clusters)
+		require.Equal(t, batch.Min, batch.Delay(t.Context(), ctrl.Request{}), "another object")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -45,9 +46,8 @@ func (l *Loop[T]) updateStatus(ctx context.Context, before, obj T, outcome Outco
 		return client.IgnoreNotFound(err)
 	}
 
-	l.tracker.markReconciled(obj)
+	l.tracker.markOutcome(obj, outcome)
 	if written {
-		l.tracker.setEventDelay(obj, outcome)
 		l.emitEvent(obj, AssessConditions(before, *l.conditions(before)), outcome)
 	}
 	return nil
@@ -90,19 +90,27 @@ func replaceStatus(
 		guard = fmt.Sprintf(`{"op":"replace","path":"/metadata/resourceVersion","value":%q}`, obj.GetResourceVersion())
 	}
 	patch := fmt.Appendf(nil, `[%s,{"op":"add","path":"/status","value":%s}]`, guard, status)
-	return true, c.Status().Patch(ctx, obj, client.RawPatch(types.JSONPatchType, patch))
+	return true, patchStatus(ctx, c, obj, client.RawPatch(types.JSONPatchType, patch))
 }
 
-func statusOf(obj client.Object) (json.RawMessage, error) {
-	content, err := json.Marshal(obj)
+// patchStatus asks for only the metadata in reply, which is far cheaper to encode and to decode.
+func patchStatus(ctx context.Context, c client.Client, obj client.Object, patch client.Patch) error {
+	kind, err := c.GroupVersionKindFor(obj)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var parts struct {
-		Status json.RawMessage `json:"status"`
+	stored := &metav1.PartialObjectMetadata{}
+	stored.SetGroupVersionKind(kind)
+	stored.SetNamespace(obj.GetNamespace())
+	stored.SetName(obj.GetName())
+	if err := c.Status().Patch(ctx, stored, patch); err != nil {
+		return err
 	}
-	if err := json.Unmarshal(content, &parts); err != nil {
-		return nil, err
-	}
-	return parts.Status, nil
+	obj.SetResourceVersion(stored.ResourceVersion)
+	return nil
+}
+
+// statusOf encodes the field Status, which every kind with a Loop has.
+func statusOf(obj client.Object) (json.RawMessage, error) {
+	return json.Marshal(reflect.ValueOf(obj).Elem().FieldByName("Status").Addr().Interface())
 }

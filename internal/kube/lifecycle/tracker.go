@@ -24,8 +24,10 @@ type objectState struct {
 	conflicts int
 	// requestedAt is when the loop last picked up a spec change or a reconcile request.
 	requestedAt time.Time
-	// eventDelay is how long OnProgress delays the events of the object's children.
-	eventDelay time.Duration
+	// unready is true if the last outcome was not Ready.
+	unready bool
+	// awaitsCache is true if a reconcile was put off, because the cache lacked the loop's own write.
+	awaitsCache bool
 }
 
 func (t *tracker) get(key client.ObjectKey) objectState {
@@ -57,6 +59,26 @@ func (t *tracker) markReconciled(obj client.Object) {
 		state.reconciledVersion = obj.GetResourceVersion()
 		state.conflicts = 0
 	})
+}
+
+func (t *tracker) markOutcome(obj client.Object, outcome Outcome) {
+	t.markReconciled(obj)
+	t.update(client.ObjectKeyFromObject(obj), func(state *objectState) { state.unready = outcome.State != StateReady })
+}
+
+// awaitCache has the next update of an object reconciled, even if that changes only the status.
+func (t *tracker) awaitCache(key client.ObjectKey) {
+	t.update(key, func(state *objectState) { state.awaitsCache = true })
+}
+
+// isAwaited reports whether an update is the one for awaitCache.
+func (t *tracker) isAwaited(updated client.Object) bool {
+	key := client.ObjectKeyFromObject(updated)
+	if !t.get(key).awaitsCache || t.isStale(updated) {
+		return false
+	}
+	t.update(key, func(state *objectState) { state.awaitsCache = false })
+	return true
 }
 
 // countConflict records a conflict, and returns how many there have been in a row.

@@ -10,6 +10,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,6 +20,9 @@ import (
 
 // Lease is the name of the leader election Lease.
 const Lease = "slipway-manager"
+
+// ReplicaLabel is on the Lease that each replica holds while it serves a share of the spokes.
+const ReplicaLabel = "slipway.dev/replica"
 
 // ConfigMapKey locates the ConfigMap with the Profile. The chart does not own it, so that the hub's id outlives
 // an uninstall.
@@ -75,9 +79,25 @@ func Leader(ctx context.Context, hub client.Reader) (string, error) {
 		return "", client.IgnoreNotFound(err)
 	}
 
+	return liveHolder(lease), nil
+}
+
+// Replicas returns the sorted identities of the replicas that share the spokes.
+func Replicas(ctx context.Context, hub client.Reader) ([]string, error) {
+	var leases coordinationv1.LeaseList
+	err := hub.List(ctx, &leases, client.InNamespace(ConfigMapKey.Namespace), client.HasLabels{ReplicaLabel})
+	identities := sets.New[string]()
+	for _, lease := range leases.Items {
+		identities.Insert(liveHolder(lease))
+	}
+	return sets.List(identities.Delete("")), err
+}
+
+// liveHolder is "" for a Lease that has not been renewed.
+func liveHolder(lease coordinationv1.Lease) string {
 	duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
 	if lease.Spec.RenewTime == nil || time.Since(lease.Spec.RenewTime.Time) > duration+clockSkew {
-		return "", nil
+		return ""
 	}
-	return ptr.Deref(lease.Spec.HolderIdentity, ""), nil
+	return ptr.Deref(lease.Spec.HolderIdentity, "")
 }

@@ -3,9 +3,11 @@ package incluster
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -20,6 +22,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/controlplane/workloads"
 	"github.com/slipway-fleet/slipway/internal/deploy/manifest"
 	"github.com/slipway-fleet/slipway/internal/kube/features"
+	"github.com/slipway-fleet/slipway/internal/kube/gc"
 	"github.com/slipway-fleet/slipway/internal/kube/managerinfo"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 	"github.com/slipway-fleet/slipway/internal/kube/scheme"
@@ -64,6 +67,7 @@ func Main(args []string) int {
 		return 0
 	}
 
+	gc.Limit()
 	ctrl.SetLogger(klog.Background())
 	if err := s.run(ctrl.SetupSignalHandler()); err != nil {
 		return fail(exitFailure, err)
@@ -193,7 +197,7 @@ func (s settings) managerOptions(profile managerinfo.Profile) manager.Options {
 		Workloads:         s.images,
 		KubernetesVersion: version.Kubernetes(),
 		Pod: manager.Pod{
-			Lease:          managerinfo.Lease,
+			Identity:       identity(),
 			MetricsAddress: s.metrics,
 			ProbeAddress:   s.probes,
 			WebhookAddress: s.webhooks,
@@ -203,6 +207,12 @@ func (s settings) managerOptions(profile managerinfo.Profile) manager.Options {
 		options.NoKlusterlet = "Klusterlet delivery is off on this hub; set klusterletDelivery in the chart's values"
 	}
 	return options
+}
+
+// identity begins with the name of the pod, by which `logs` finds it.
+func identity() string {
+	pod, _ := os.Hostname()
+	return pod + "_" + strings.ToLower(rand.Text()[:10])
 }
 
 // setupFleet adds the add-on metric and the chart values controller, if the fleet domain is on.

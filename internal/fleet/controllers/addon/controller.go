@@ -25,6 +25,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
 	"github.com/slipway-fleet/slipway/internal/fleet/ordering"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
+	"github.com/slipway-fleet/slipway/internal/fleet/shard"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -40,6 +41,7 @@ type managedAddOn = addonv1alpha1.ManagedClusterAddOn
 type Options struct {
 	HubID    string
 	Clusters *remote.Registry
+	Replica  *shard.Replica
 	Loader   inputs.Loader
 }
 
@@ -65,13 +67,14 @@ type Controller struct {
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (*Controller, error) {
 	hub := mgr.GetClient()
 	live := mgr.GetAPIReader()
+	reachability := shard.Reachability{Replica: options.Replica, Local: options.Clusters, Cache: hub}
 	c := &Controller{
 		hub:      hub,
 		live:     live,
 		clusters: options.Clusters,
 		loader:   options.Loader,
 		agent:    agent.Client{HubID: options.HubID, Hub: hub, Live: live, Clusters: options.Clusters},
-		gate:     ordering.Gate{Hub: hub, Clusters: options.Clusters, Loader: options.Loader},
+		gate:     ordering.Gate{Hub: hub, Clusters: reachability, Loader: options.Loader},
 		events:   applier.EventRecorder{Hub: hub, Recorder: mgr.GetEventRecorder("slipway")},
 		waker:    &lifecycle.Waker{},
 		waiters:  newWaiters(),
@@ -85,26 +88,28 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (*Controller,
 		Snapshots:         inventory.SnapshotStore{Hub: hub, Live: live},
 		Events:            c.events,
 		WatchDesiredState: c.waiters.add,
-		ReloadInventories: func(ctx context.Context, spoke string) {
-			c.caches.MarkStale(spoke)
-			c.wakeCluster(ctx, spoke)
-		},
 	})
+	isOfAnother := func(addOn *managedAddOn) bool {
+		return objectmeta.OwnerOf(addOn).HubID != options.HubID || !options.Replica.Serves(addOn.Namespace)
+	}
 	c.Loop = &lifecycle.Loop[*managedAddOn]{
-		Object:     &managedAddOn{},
-		List:       &addonv1alpha1.ManagedClusterAddOnList{},
-		Conditions: func(addOn *managedAddOn) *[]metav1.Condition { return &addOn.Status.Conditions },
-		Ignore:     func(addOn *managedAddOn) bool { return objectmeta.OwnerOf(addOn).HubID != options.HubID },
-		Shared:     func(addOn *managedAddOn) bool { return addon.AssignmentOf(addOn).Agent },
-		Sync:       c.sync,
-		Finalize:   c.finalize,
-		PausedBy:   c.pausedBy,
-		Conclude:   setConditions,
-		HighVolume: true,
+		Object:       &managedAddOn{},
+		List:         &addonv1alpha1.ManagedClusterAddOnList{},
+		Conditions:   func(addOn *managedAddOn) *[]metav1.Condition { return &addOn.Status.Conditions },
+		Ignore:       isOfAnother,
+		Shared:       func(addOn *managedAddOn) bool { return addon.AssignmentOf(addOn).Agent },
+		Sync:         c.sync,
+		Finalize:     c.finalize,
+		PausedBy:     c.pausedBy,
+		Conclude:     setConditions,
+		HighVolume:   true,
+		EveryReplica: true,
 	}
 
 	options.Clusters.OnChange(func(cluster string) { c.wakeCluster(ctx, cluster) })
-	return c, c.addWatches(c.Builder(mgr, "delivery", workers)).Complete(c.Loop)
+	options.Replica.OnChange(func(moved func(string) bool) { c.wakeMoved(ctx, moved) })
+	clusterOf := func(request ctrl.Request) string { return request.Namespace }
+	return c, c.addWatches(c.Builder(mgr, "delivery", workers)).Complete(options.Replica.Track(c.Loop, clusterOf))
 }
 
 // sync installs, upgrades or repairs an add-on, and returns its health.
@@ -182,7 +187,7 @@ func (c *Controller) runStep(ctx context.Context, addOn *managedAddOn, destinati
 	if pending := run.PendingDeletion(); pending != nil || run.UsedDesiredState() {
 		c.waiters.set(addOn, pending)
 	} else {
-		c.waiters.remove(addOn)
+		c.waiters.remove(client.ObjectKeyFromObject(addOn))
 	}
 	return err
 }
@@ -194,7 +199,7 @@ var errNoSpoke = lifecycle.Stalled(addon.ReasonUnreachable,
 // readDestination returns an error unless the add-on's cluster is reachable.
 func (c *Controller) readDestination(ctx context.Context, addOn *managedAddOn) (applier.Destination, error) {
 	spoke := &fleetv1.Spoke{}
-	err := c.hub.Get(ctx, objectmeta.OwnerOf(addOn).Key(), spoke)
+	err := c.hub.Get(ctx, objectmeta.OwnerOf(addOn).Key(), spoke, client.UnsafeDisableDeepCopy)
 	if apierrors.IsNotFound(err) {
 		return applier.Destination{}, errNoSpoke
 	}
@@ -239,7 +244,7 @@ func (c *Controller) pausedBy(ctx context.Context, addOn *managedAddOn) string {
 		return cause
 	}
 	var spoke fleetv1.Spoke
-	if err := c.hub.Get(ctx, objectmeta.OwnerOf(addOn).Key(), &spoke); err != nil {
+	if err := c.hub.Get(ctx, objectmeta.OwnerOf(addOn).Key(), &spoke, client.UnsafeDisableDeepCopy); err != nil {
 		return ""
 	}
 	for _, annotation := range []string{objectmeta.Pause, clusterv1.ManagedByAnnotation} {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
@@ -19,7 +20,7 @@ func (c *Controller) finalize(ctx context.Context, addOn *managedAddOn) error {
 	if err := c.remove(ctx, addOn); err != nil {
 		return err
 	}
-	c.waiters.remove(addOn)
+	c.waiters.remove(client.ObjectKeyFromObject(addOn))
 	return nil
 }
 

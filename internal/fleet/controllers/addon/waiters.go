@@ -18,14 +18,14 @@ type waiters struct {
 	mu sync.Mutex
 	// pending has an entry for each waiter. The value is the deletion that waits for an approval, or nil.
 	pending map[client.ObjectKey]*fleetv1.PendingDeletion
-	// onPendingChange is called with the cluster of an add-on that has a new pending deletion.
-	onPendingChange func(cluster string)
+	// onChange is called with the cluster of an add-on that has a new pending deletion, or a new inventory.
+	onChange func(cluster string)
 }
 
 func newWaiters() *waiters {
 	return &waiters{
-		pending:         map[client.ObjectKey]*fleetv1.PendingDeletion{},
-		onPendingChange: func(string) {},
+		pending:  map[client.ObjectKey]*fleetv1.PendingDeletion{},
+		onChange: func(string) {},
 	}
 }
 
@@ -42,14 +42,14 @@ func (w *waiters) set(addOn *managedAddOn, pending *fleetv1.PendingDeletion) {
 	w.mu.Unlock()
 
 	if pending != nil && !equality.Semantic.DeepEqual(before, pending) {
-		w.onPendingChange(addOn.Namespace)
+		w.onChange(addOn.Namespace)
 	}
 }
 
-func (w *waiters) remove(addOn *managedAddOn) {
+func (w *waiters) remove(key client.ObjectKey) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	delete(w.pending, client.ObjectKeyFromObject(addOn))
+	delete(w.pending, key)
 }
 
 func (w *waiters) pendingDeletion(key client.ObjectKey) *fleetv1.PendingDeletion {
@@ -74,8 +74,8 @@ func (w *waiters) ofSpoke(ctx context.Context, spoke client.Object) []ctrl.Reque
 	})
 }
 
-// OnPendingChange sets the function that is called when an add-on of a cluster has a new pending deletion. After a
-// restart the add-on's status may say so already, and then no watch event tells. Call it before the manager starts.
-func (c *Controller) OnPendingChange(changed func(cluster string)) {
-	c.waiters.onPendingChange = changed
+// OnChange sets the function that is called when a cluster has a new pending deletion, or has been handed an add-on.
+// No event of a ManagedClusterAddOn need tell of either. Call it before the manager starts.
+func (c *Controller) OnChange(changed func(cluster string)) {
+	c.waiters.onChange = changed
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -48,6 +49,7 @@ func (c *Controller) addWatches(b *builder.Builder) *builder.Builder {
 		Watches(&addonv1alpha1.AddOnTemplate{}, enqueue(usingTemplate)).
 		Watches(&fleetv1.Spoke{}, enqueue(ofSpoke), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
 		Watches(&fleetv1.Spoke{}, enqueue(c.waiters.ofSpoke)).
+		Watches(&fleetv1.Spoke{}, enqueue(c.reloadSuccessor)).
 		Watches(&fleetv1.Hub{}, enqueue(c.waiters.all)).
 		WatchesRawSource(c.waker)
 }
@@ -63,8 +65,32 @@ func (c *Controller) requests(ctx context.Context, matching client.ListOption) [
 	return lifecycle.Requests(ctx, c.hub, &addonv1alpha1.ManagedClusterAddOnList{}, matching)
 }
 
+// reloadSuccessor has the spoke that takes over from a Spoke look for the inventories that were handed to it. Another
+// replica may have written those, so this goes by the Spoke's progress.
+func (c *Controller) reloadSuccessor(ctx context.Context, obj client.Object) []ctrl.Request {
+	spoke, _ := obj.(*fleetv1.Spoke)
+	successor := addon.SuccessorOf(spoke).Name
+	if successor == "" || successor == spoke.Name {
+		return nil
+	}
+	c.caches.MarkStale(successor)
+	c.waiters.onChange(successor)
+	return c.requests(ctx, client.InNamespace(successor))
+}
+
+// wakeMoved starts afresh with the add-ons of the clusters that this replica has gained or lost.
+func (c *Controller) wakeMoved(ctx context.Context, moved func(cluster string) bool) {
+	for _, request := range c.requests(ctx, client.InNamespace(metav1.NamespaceAll)) {
+		if moved(request.Namespace) {
+			c.waiters.remove(request.NamespacedName)
+			c.waker.Wake(request)
+		}
+	}
+}
+
+// wakeAddOn is for an event on a cluster. A repair must not wait for a rollout to the rest of the fleet.
 func (c *Controller) wakeAddOn(cluster, name string) {
-	c.waker.Wake(ctrl.Request{NamespacedName: types.NamespacedName{Namespace: cluster, Name: name}})
+	c.waker.WakeFirst(ctrl.Request{NamespacedName: types.NamespacedName{Namespace: cluster, Name: name}})
 }
 
 func (c *Controller) wakeCluster(ctx context.Context, cluster string) {

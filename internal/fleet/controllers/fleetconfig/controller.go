@@ -4,6 +4,7 @@ package fleetconfig
 import (
 	"context"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -30,11 +31,14 @@ type reconciler struct {
 	loader    inputs.Loader
 	client    client.Client
 	apiReader client.Reader
+	batch     lifecycle.Batch
+	checked   checkedSpokes
 }
 
 // Setup adds the controller to mgr.
 func Setup(mgr ctrl.Manager, hubID string, loader inputs.Loader) (lifecycle.Checker, error) {
 	r := &reconciler{hubID: hubID, loader: loader, client: mgr.GetClient(), apiReader: mgr.GetAPIReader()}
+	r.batch = lifecycle.Batch{Min: 100 * time.Millisecond, PerCluster: 400 * time.Microsecond}
 	loop := &lifecycle.Loop[*fleetConfig]{
 		Object:   &fleetConfig{},
 		List:     &fleetv1alpha1.FleetConfigList{},
@@ -47,17 +51,18 @@ func Setup(mgr ctrl.Manager, hubID string, loader inputs.Loader) (lifecycle.Chec
 	}
 
 	enqueueFleets := handler.EnqueueRequestsFromMapFunc(r.affectedFleets)
+	onProgress := loop.OnProgress(r.affectedFleets, r.batch.Delay)
 	isImported := predicate.NewPredicateFuncs(func(secret client.Object) bool {
 		return secret.GetLabels()[objectmeta.Imported] != ""
 	})
 	controller := loop.Builder(mgr, "fleetconfig", 4)
 	if loader.HasClusterAPI {
-		controller.Watches(&clusterv1.Cluster{}, enqueueFleets, builder.WithPredicates(lifecycle.IntentChanged))
+		controller.Watches(&clusterv1.Cluster{}, onProgress, builder.WithPredicates(lifecycle.IntentChanged))
 	}
 	return loop, controller.
-		Watches(&corev1.Secret{}, enqueueFleets, builder.WithPredicates(isImported)).
+		Watches(&corev1.Secret{}, onProgress, builder.WithPredicates(isImported)).
 		Watches(&fleetv1.Hub{}, enqueueFleets).
-		Watches(&fleetv1.Spoke{}, loop.OnProgress(r.affectedFleets)).
+		Watches(&fleetv1.Spoke{}, onProgress).
 		Complete(loop)
 }
 
@@ -90,6 +95,7 @@ func (r *reconciler) sync(ctx context.Context, fleet *fleetConfig) (lifecycle.Ou
 		return lifecycle.Outcome{}, err
 	}
 	members := desired.Members(fleet, candidates)
+	r.batch.SetClusters(client.ObjectKeyFromObject(fleet), len(members))
 	fleets, err := r.loader.Fleets(ctx, r.client)
 	if err != nil {
 		return lifecycle.Outcome{}, err
@@ -105,7 +111,13 @@ func (r *reconciler) sync(ctx context.Context, fleet *fleetConfig) (lifecycle.Ou
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
-	joining, err := r.ensureSpokes(ctx, fleet, members, names, addon.WithDefaults(hub, defaults))
+	joining, err := r.ensureSpokes(ctx, expansion{
+		fleet:    fleet,
+		hub:      addon.WithDefaults(hub, defaults),
+		names:    names,
+		existing: fleets.Spokes,
+		version:  inputVersion(fleet, hub, defaults),
+	}, members)
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
@@ -125,5 +137,7 @@ func (r *reconciler) finalize(ctx context.Context, fleet *fleetConfig) error {
 	if len(leaving) > 0 {
 		return lifecycle.Worst(leaving)
 	}
+	r.checked.replace(fleet.UID, nil)
+	r.batch.SetClusters(client.ObjectKeyFromObject(fleet), 0)
 	return r.deleteHub(ctx, fleet)
 }

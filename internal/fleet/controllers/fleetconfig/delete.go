@@ -51,7 +51,8 @@ func (r *reconciler) pruneSpokes(
 ) ([]lifecycle.Outcome, error) {
 	var spokes fleetv1.SpokeList
 	owned := client.MatchingLabels(objectmeta.OwnerFor(r.hubID, fleet).Labels())
-	if err := reader.List(ctx, &spokes, client.InNamespace(fleet.Namespace), owned); err != nil {
+	err := reader.List(ctx, &spokes, client.InNamespace(fleet.Namespace), owned, client.UnsafeDisableDeepCopy)
+	if err != nil {
 		return nil, err
 	}
 
@@ -59,14 +60,17 @@ func (r *reconciler) pruneSpokes(
 	for _, entry := range keep {
 		kept.Insert(entry.Name)
 	}
-	slices.SortFunc(spokes.Items, func(a, b fleetv1.Spoke) int { return strings.Compare(a.Name, b.Name) })
-
-	var leaving []lifecycle.Outcome
+	var dropped []*fleetv1.Spoke
 	for i := range spokes.Items {
 		spoke := &spokes.Items[i]
-		if kept.Has(addon.ClusterName(spoke)) || !lifecycle.OwnedBy(spoke, fleet) {
-			continue
+		if !kept.Has(addon.ClusterName(spoke)) && lifecycle.OwnedBy(spoke, fleet) {
+			dropped = append(dropped, spoke.DeepCopy())
 		}
+	}
+	slices.SortFunc(dropped, func(a, b *fleetv1.Spoke) int { return strings.Compare(a.Name, b.Name) })
+
+	var leaving []lifecycle.Outcome
+	for _, spoke := range dropped {
 		outcome, err := r.deleteSpoke(ctx, fleet, spoke)
 		if err != nil {
 			return nil, err

@@ -92,29 +92,51 @@ func (r *reconciler) replaceHub(ctx context.Context, fleet *fleetConfig, deleted
 	return hub, r.client.Create(ctx, hub)
 }
 
+// expansion is what all Spokes of a fleet are written from.
+type expansion struct {
+	fleet *fleetConfig
+	// hub has the default add-ons.
+	hub *fleetv1.Hub
+	// names holds the name of each member's Spoke.
+	names map[string]string
+	// existing are the cache's own Spokes.
+	existing map[desired.Key]*fleetv1.Spoke
+	// version is the inputVersion.
+	version string
+}
+
+// ensureSpokes writes the members' Spokes, and returns their outcomes. It skips those of which no input has changed.
 func (r *reconciler) ensureSpokes(
-	ctx context.Context,
-	fleet *fleetConfig,
-	members []fleetv1alpha1.FleetSpoke,
-	names map[string]string,
-	hub *fleetv1.Hub,
+	ctx context.Context, e expansion, members []fleetv1alpha1.FleetSpoke,
 ) ([]lifecycle.Outcome, error) {
-	outcomes := make([]lifecycle.Outcome, len(members))
-	failures := make([]lifecycle.Outcome, len(members))
+	last := r.checked.of(e.fleet.UID)
+	checks := make([]spokeCheck, len(members))
 	var group errgroup.Group
 	group.SetLimit(parallelWrites)
-	for i, entry := range members {
-		group.Go(func() error {
-			spoke := &fleetv1.Spoke{ObjectMeta: metav1.ObjectMeta{Namespace: fleet.Namespace, Name: names[entry.Name]}}
-			outcome, err := r.ensureSpoke(ctx, fleet, hub, entry, spoke)
-			outcomes[i] = outcome.Of("spoke " + entry.Name)
-			failures[i], _ = desired.RolloutFailure(outcome, spoke.Status.AddOns)
+	for i := range members {
+		checks[i] = last[members[i].Name]
+		key := desired.Key{Namespace: e.fleet.Namespace, Name: e.names[members[i].Name]}
+		if r.isCurrent(ctx, checks[i], e.version, e.existing[key]) {
+			continue
+		}
+		group.Go(func() (err error) {
+			checks[i], err = r.checkSpoke(ctx, e, members[i], key)
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+
+	byName := make(map[string]spokeCheck, len(members))
+	outcomes := make([]lifecycle.Outcome, len(members))
+	failures := make([]lifecycle.Outcome, len(members))
+	for i, check := range checks {
+		byName[members[i].Name] = check
+		outcomes[i] = check.outcome
+		failures[i] = check.failure
+	}
+	r.checked.replace(e.fleet.UID, byName)
 
 	// The cluster on which a rollout has failed may be unreachable, gone, or in another fleet.
 	isFailure := func(outcome lifecycle.Outcome) bool { return outcome.Reason == addon.ReasonRolloutFailed }
@@ -127,6 +149,9 @@ func (r *reconciler) ensureSpokes(
 func (r *reconciler) mutateSpoke(fleet *fleetConfig, spoke *fleetv1.Spoke, entry fleetv1alpha1.FleetSpoke) error {
 	return r.mutateChild(fleet, "Spoke", spoke, func() {
 		spoke.Spec = desired.SpokeSpecOf(fleet, entry, spoke.Name)
+		if !lifecycle.Exists(spoke) {
+			spoke.Finalizers = []string{lifecycle.Finalizer} // This saves its controller a write.
+		}
 
 		// Copy the annotations on every reconcile, not only at deletion: they also govern the removal of a single
 		// add-on, and the user may unset them.
@@ -138,10 +163,37 @@ func (r *reconciler) mutateSpoke(fleet *fleetConfig, spoke *fleetv1.Spoke, entry
 	})
 }
 
-// ensureSpoke writes an entry's Spoke, and reads it into spoke. It returns a refusal as an outcome, not as an error, so
-// that it does not hide the other Spokes' status.
+// checkSpoke writes an entry's Spoke, and assesses it.
+func (r *reconciler) checkSpoke(
+	ctx context.Context, e expansion, entry fleetv1alpha1.FleetSpoke, key desired.Key,
+) (spokeCheck, error) {
+	spoke := &fleetv1.Spoke{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
+	outcome, err := r.ensureSpoke(ctx, e.fleet, entry, spoke)
+	if err != nil {
+		return spokeCheck{}, err
+	}
+
+	var check spokeCheck
+	if outcome == (lifecycle.Outcome{}) {
+		check.labels, err = r.loader.Labels(ctx, r.client, spoke)
+		if err != nil {
+			return spokeCheck{}, err
+		}
+		outcome = desired.AssessSpoke(spoke, e.hub, check.labels)
+		if !objectmeta.HasOneTime(spoke) {
+			check.inputVersion = e.version
+			check.spokeVersion = spoke.ResourceVersion
+		}
+	}
+	check.outcome = outcome.Of("spoke " + entry.Name)
+	check.failure, _ = desired.RolloutFailure(outcome, spoke.Status.AddOns)
+	return check, nil
+}
+
+// ensureSpoke writes an entry's Spoke, and reads it into spoke. The outcome is zero unless the Spoke is refused or is
+// being deleted. A refusal is no error, so that it does not hide the other Spokes' status.
 func (r *reconciler) ensureSpoke(
-	ctx context.Context, fleet *fleetConfig, hub *fleetv1.Hub, entry fleetv1alpha1.FleetSpoke, spoke *fleetv1.Spoke,
+	ctx context.Context, fleet *fleetConfig, entry fleetv1alpha1.FleetSpoke, spoke *fleetv1.Spoke,
 ) (lifecycle.Outcome, error) {
 	if len(validation.IsDNS1123Label(entry.Name)) > 0 {
 		return lifecycle.Stalled("BadName",
@@ -163,11 +215,7 @@ func (r *reconciler) ensureSpoke(
 		return r.deleteSpoke(ctx, fleet, spoke)
 	}
 	if objectmeta.HasOneTime(spoke) {
-		if err := r.clearOneTime(ctx, fleet, spoke); err != nil {
-			return lifecycle.Outcome{}, err
-		}
+		return lifecycle.Outcome{}, r.clearOneTime(ctx, fleet, spoke)
 	}
-
-	labels, err := r.loader.Labels(ctx, r.client, spoke)
-	return desired.AssessSpoke(spoke, hub, labels), err
+	return lifecycle.Outcome{}, nil
 }

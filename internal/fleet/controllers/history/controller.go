@@ -3,7 +3,6 @@ package history
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -11,9 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
@@ -23,27 +24,21 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
-const (
-	// cacheLag is the delay before a retry, in which the cache can catch up.
-	cacheLag = 100 * time.Millisecond
-	// The changes of an add-on's clusters are gathered for a time that grows with their number.
-	minBatchTime        = 20 * time.Millisecond
-	batchTimePerCluster = 4 * time.Millisecond
-	maxBatchTime        = 5 * time.Second
-)
+// cacheLag is the delay before a retry, in which the cache can catch up.
+const cacheLag = 100 * time.Millisecond
 
 type reconciler struct {
 	hubID     string
 	library   *revision.Library
 	client    client.Client
 	apiReader client.Reader
-	// batchTimes holds a time.Duration for each add-on.
-	batchTimes sync.Map
+	batch     lifecycle.Batch
 }
 
 // Setup adds the controller to mgr, which must have the indexes of package addon.
 func Setup(mgr ctrl.Manager, hubID string, library *revision.Library) error {
 	r := &reconciler{hubID: hubID, library: library, client: mgr.GetClient(), apiReader: mgr.GetAPIReader()}
+	r.batch = lifecycle.Batch{Min: 20 * time.Millisecond, PerCluster: 4 * time.Millisecond}
 	inNamespace := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, hub client.Object) []ctrl.Request {
 		requests := lifecycle.Requests(ctx, r.client, &fleetv1.AddOnHistoryList{},
 			client.InNamespace(hub.GetNamespace()))
@@ -55,23 +50,30 @@ func Setup(mgr ctrl.Manager, hubID string, library *revision.Library) error {
 	return ctrl.NewControllerManagedBy(mgr).Named("history").
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
 		For(&addonv1alpha1.ClusterManagementAddOn{}).
-		Watches(&addonv1alpha1.ManagedClusterAddOn{}, r.batchByName()).
-		Watches(&fleetv1.AddOnRollout{}, r.batchByName()).
-		Watches(&fleetv1.AddOnHistory{}, r.batchByName()).
+		Watches(&addonv1alpha1.ManagedClusterAddOn{}, batchByName(r.awaitResult)).
+		Watches(&addonv1alpha1.ManagedClusterAddOn{}, batchByName(r.batch.Delay), builder.WithPredicates(hasResult)).
+		Watches(&fleetv1.AddOnRollout{}, batchByName(r.batch.Delay)).
+		Watches(&fleetv1.AddOnHistory{}, batchByName(r.batch.Delay)).
 		Watches(&fleetv1.Hub{}, inNamespace).
 		Complete(r)
 }
 
-// batchByName enqueues the add-on that has an object's name, after its batch time.
-func (r *reconciler) batchByName() handler.EventHandler {
+// batchByName enqueues the add-on that has an object's name, after a delay.
+func batchByName(delay lifecycle.Delay) handler.EventHandler {
 	byName := func(_ context.Context, obj client.Object) []ctrl.Request {
 		return []ctrl.Request{{NamespacedName: client.ObjectKey{Name: obj.GetName()}}}
 	}
-	return lifecycle.EnqueueAfter(byName, func(request ctrl.Request) time.Duration {
-		stored, _ := r.batchTimes.Load(request.Name)
-		delay, _ := stored.(time.Duration)
-		return max(delay, minBatchTime)
-	})
+	return lifecycle.EnqueueAfter(byName, delay)
+}
+
+var hasResult = predicate.NewPredicateFuncs(func(obj client.Object) bool {
+	addOn, ok := obj.(*addonv1alpha1.ManagedClusterAddOn)
+	return ok && !addon.IsBeingApplied(addOn)
+})
+
+// awaitResult lets a new assignment be recorded together with its result, unless that is slow.
+func (r *reconciler) awaitResult(ctx context.Context, request ctrl.Request) time.Duration {
+	return max(2*time.Second, r.batch.Delay(ctx, request))
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -149,12 +151,12 @@ func (r *reconciler) prepare(ctx context.Context, from client.Reader, hub *fleet
 	if err != nil {
 		return update{}, err
 	}
-	r.batchTimes.Store(name, min(time.Duration(len(input.Clusters))*batchTimePerCluster, maxBatchTime))
+	r.batch.SetClusters(client.ObjectKey{Name: name}, len(input.Clusters))
 
 	u := update{record: record, Result: history.Next(input), rollbacks: input.Rollbacks}
 	u.recheck = u.Recheck
 	if !complete {
-		u.recheck = time.Second
+		u.recheck = max(time.Second, r.batch.Delay(ctx, ctrl.Request{NamespacedName: client.ObjectKey{Name: name}}))
 	}
 	if len(u.Entries) == 0 {
 		return u, nil
@@ -231,7 +233,7 @@ func (r *reconciler) deleteUnused(ctx context.Context, name string, hub *fleetv1
 		if err := lifecycle.Delete(ctx, r.client, record); err != nil {
 			return err
 		}
-		r.batchTimes.Delete(name)
+		r.batch.SetClusters(client.ObjectKey{Name: name}, 0)
 	}
 	return nil
 }

@@ -48,6 +48,7 @@ type reconciler struct {
 	events    events.EventRecorder
 	waker     *lifecycle.Waker
 	fetcher   *source.Fetcher
+	batch     lifecycle.Batch
 
 	hubAddOnFiles hubaddon.Fetcher
 	// managerContext bounds the fetches, which outlive a reconcile.
@@ -63,6 +64,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (lifecycle.Ch
 		events:         mgr.GetEventRecorder("slipway"),
 		waker:          &lifecycle.Waker{},
 		fetcher:        source.NewFetcher(options.RefreshInterval),
+		batch:          lifecycle.Batch{PerCluster: time.Millisecond},
 		managerContext: ctx,
 	}
 	loop := &lifecycle.Loop[*fleetv1.Hub]{
@@ -77,9 +79,11 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (lifecycle.Ch
 	}
 
 	// There are few Hubs, and one may be waiting for an add-on name that another releases.
-	everyHub := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
+	allHubs := func(ctx context.Context, _ client.Object) []ctrl.Request {
 		return lifecycle.Requests(ctx, r.client, &fleetv1.HubList{})
-	})
+	}
+	everyHub := handler.EnqueueRequestsFromMapFunc(allHubs)
+	everyHubLater := lifecycle.EnqueueAfter(allHubs, r.batch.Delay)
 	onSpecOrLabels := builder.WithPredicates(
 		predicate.Or(predicate.GenerationChangedPredicate{}, predicate.LabelChangedPredicate{}),
 	)
@@ -88,8 +92,8 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (lifecycle.Ch
 		Watches(&addonv1alpha1.ClusterManagementAddOn{}, everyHub, onSpecOrLabels).
 		Watches(&fleetv1.Hub{}, everyHub, onSpec).
 		Watches(&addonv1alpha1.AddOnTemplate{}, everyHub, builder.WithPredicates(isRevision)).
-		Watches(&addonv1alpha1.ManagedClusterAddOn{}, everyHub, builder.WithPredicates(mayFreeTemplate)).
-		Watches(&fleetv1.Spoke{}, everyHub, onSpec).
+		Watches(&addonv1alpha1.ManagedClusterAddOn{}, everyHubLater, builder.WithPredicates(mayFreeTemplate)).
+		Watches(&fleetv1.Spoke{}, everyHubLater, onSpec).
 		Watches(&fleetv1.AddOnHistory{}, everyHub, builder.WithPredicates(dropsRevision)).
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.hubsUsingSecret)).
 		WatchesMetadata(&corev1.ConfigMap{}, handler.EnqueueRequestsFromMapFunc(r.hubsUsingConfigMap)).

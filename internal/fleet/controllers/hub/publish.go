@@ -60,6 +60,8 @@ func (r *reconciler) variantsOf(ctx context.Context, hub *fleetv1.Hub) ([]addon.
 	if err != nil {
 		return nil, err
 	}
+	r.batch.SetClusters(client.ObjectKeyFromObject(hub), len(spokes))
+
 	var entries []fleetv1.SpokeAddOn
 	for i := range spokes {
 		if spokes[i].DeletionTimestamp.IsZero() {

@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	// batchTime is how long changes are gathered, and also the delay before a retry after a conflict.
+	// batchTime is how long a small fleet's changes are gathered, and also the delay after a conflict.
 	batchTime   = 250 * time.Millisecond
 	maxQueued   = 50
 	maxTextSize = 1200
@@ -45,6 +45,7 @@ type reconciler struct {
 	client    client.Client
 	apiReader client.Reader
 	waker     *lifecycle.Waker
+	batch     lifecycle.Batch
 	// managerContext bounds the deliveries, which outlive a reconcile.
 	managerContext context.Context //nolint:containedctx // It is the manager's lifetime.
 
@@ -65,6 +66,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		client:         mgr.GetClient(),
 		apiReader:      mgr.GetAPIReader(),
 		waker:          &lifecycle.Waker{},
+		batch:          lifecycle.Batch{Min: batchTime, PerCluster: time.Millisecond},
 		managerContext: ctx,
 		fleets:         map[client.ObjectKey]*fleetState{},
 	}
@@ -85,7 +87,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		Complete(r)
 }
 
-// batchIn enqueues, after batchTime, the Hubs with receivers in the namespace that an object concerns.
+// batchIn enqueues, after their batch time, the Hubs with receivers in the namespace that an object concerns.
 func (r *reconciler) batchIn(namespaceOf func(client.Object) string) handler.EventHandler {
 	hubs := func(_ context.Context, obj client.Object) []ctrl.Request {
 		r.mu.Lock()
@@ -99,7 +101,7 @@ func (r *reconciler) batchIn(namespaceOf func(client.Object) string) handler.Eve
 		}
 		return requests
 	}
-	return lifecycle.EnqueueAfter(hubs, func(ctrl.Request) time.Duration { return batchTime })
+	return lifecycle.EnqueueAfter(hubs, r.batch.Delay)
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -170,6 +172,7 @@ func (r *reconciler) remove(ctx context.Context, key client.ObjectKey) error {
 	r.mu.Lock()
 	delete(r.fleets, key)
 	r.mu.Unlock()
+	r.batch.SetClusters(key, 0)
 
 	var queue fleetv1.NotificationQueue
 	if err := r.client.Get(ctx, key, &queue); err != nil {

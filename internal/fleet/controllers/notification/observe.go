@@ -53,6 +53,8 @@ func (r *reconciler) observeSpokes(ctx context.Context, hub *fleetv1.Hub, in not
 		return err
 	}
 
+	r.batch.SetClusters(client.ObjectKeyFromObject(hub), len(spokes.Items))
+
 	pendingOn := map[string][]string{}
 	for i := range spokes.Items {
 		spoke := &spokes.Items[i]

@@ -3,8 +3,10 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,16 +17,19 @@ import (
 	"k8s.io/client-go/tools/events"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	fleetv1alpha1 "github.com/slipway-fleet/slipway/api/fleet/v1alpha1"
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/inputs"
-	"github.com/slipway-fleet/slipway/internal/fleet/remote"
 	"github.com/slipway-fleet/slipway/internal/fleet/rollout"
+	"github.com/slipway-fleet/slipway/internal/fleet/shard"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -32,19 +37,18 @@ import (
 // cacheLag is the delay before a retry after a conflict, in which the cache can catch up.
 const cacheLag = 25 * time.Millisecond
 
+// connectingRecheck is for a cluster of another replica. No event says when that replica has checked its clusters.
+const connectingRecheck = 2 * time.Second
+
 type addOn = addonv1alpha1.ManagedClusterAddOn
 
 // Options configure the controller.
 type Options struct {
 	HubID    string
-	Clusters *remote.Registry
+	Clusters shard.Reachability
 	Loader   inputs.Loader
 	// Reconciled reports whether a ManagedClusterAddOn's status was checked since the manager started.
 	Reconciled func(*addOn) bool
-	// Installed returns the revision of each add-on that a Hub has fully applied to a cluster.
-	Installed func(
-		ctx context.Context, cluster string, session *remote.Session, hub client.ObjectKey,
-	) (map[string]string, error)
 }
 
 type reconciler struct {
@@ -52,6 +56,7 @@ type reconciler struct {
 	client    client.Client
 	apiReader client.Reader
 	events    events.EventRecorder
+	batch     lifecycle.Batch
 
 	mu sync.Mutex
 	// timers has an entry for each add-on with a rollout.
@@ -59,31 +64,34 @@ type reconciler struct {
 }
 
 // Setup adds the controller to mgr.
-func Setup(mgr ctrl.Manager, options Options) error {
+func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	r := &reconciler{
 		Options:   options,
 		client:    mgr.GetClient(),
 		apiReader: mgr.GetAPIReader(),
 		events:    mgr.GetEventRecorder("slipway"),
+		batch:     lifecycle.Batch{PerCluster: 2 * time.Millisecond},
 		timers:    map[string]rollout.Timers{},
 	}
-	everyRollout := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request {
+	everyRollout := lifecycle.EnqueueAfter(func(context.Context, client.Object) []ctrl.Request {
 		return r.stagedAddOns()
-	})
-	sameName := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, changed client.Object) []ctrl.Request {
+	}, r.batch.Delay)
+	byName := func(_ context.Context, changed client.Object) []ctrl.Request {
 		return []ctrl.Request{{NamespacedName: client.ObjectKey{Name: changed.GetName()}}}
-	})
+	}
+	sameName := lifecycle.EnqueueAfter(byName, r.batch.Delay)
 	everyAddOn := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 		return lifecycle.Requests(ctx, r.client, &addonv1alpha1.ClusterManagementAddOnList{})
 	})
 	waker := &lifecycle.Waker{}
-	r.Clusters.OnChange(func(string) { waker.Wake(r.stagedAddOns()...) })
+	r.Clusters.Local.OnChange(func(string) { waker.WakeAfter(ctx, r.batch.Delay, r.stagedAddOns()...) })
 
 	return ctrl.NewControllerManagedBy(mgr).Named("rollout").
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
 		For(&addonv1alpha1.ClusterManagementAddOn{}).
 		Watches(&fleetv1.AddOnRollout{}, sameName).
 		Watches(&addOn{}, sameName).
+		Watches(&addOn{}, handler.EnqueueRequestsFromMapFunc(byName), builder.WithPredicates(turnedUnhealthy)).
 		Watches(&fleetv1.Hub{}, everyAddOn).
 		Watches(&fleetv1alpha1.FleetConfig{}, everyRollout).
 		Watches(&fleetv1.Spoke{}, everyRollout).
@@ -91,6 +99,18 @@ func Setup(mgr ctrl.Manager, options Options) error {
 		WatchesMetadata(&corev1.ConfigMap{}, everyRollout).
 		WatchesRawSource(waker).
 		Complete(r)
+}
+
+// turnedUnhealthy accepts the updates that interrupt a soak, which a batch could hide.
+var turnedUnhealthy = predicate.Funcs{
+	CreateFunc: func(event.CreateEvent) bool { return false },
+	DeleteFunc: func(event.DeleteEvent) bool { return false },
+	UpdateFunc: func(e event.UpdateEvent) bool {
+		before, _ := e.ObjectOld.(*addOn)
+		after, _ := e.ObjectNew.(*addOn)
+		wasReady := addon.IsUpdating(after) && addon.Assess(before).State == lifecycle.StateReady
+		return wasReady && addon.IsFailing(addon.Assess(after))
+	},
 }
 
 // stagedAddOns returns a request for each add-on that is known to have a rollout.
@@ -110,13 +130,16 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	waiting, isWaiting := errors.AsType[*lifecycle.Error](err)
 	switch {
 	case isWaiting:
-		return ctrl.Result{RequeueAfter: waiting.After}, nil
+		recheck = waiting.After
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
 		return ctrl.Result{RequeueAfter: cacheLag}, nil
 	case err != nil:
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	return ctrl.Result{RequeueAfter: recheck}, nil
+	if recheck == 0 {
+		return ctrl.Result{}, nil
+	}
+	return ctrl.Result{RequeueAfter: max(recheck, r.batch.Delay(ctx, request))}, nil
 }
 
 // stagedAddOn is an add-on that has a rollout.
@@ -160,6 +183,9 @@ func (r *reconciler) sync(ctx context.Context, name string) (time.Duration, erro
 		Now:       time.Now(),
 	})
 	r.setTimers(name, next.Timers)
+	if slices.ContainsFunc(members, func(m rollout.Member) bool { return m.Connecting }) {
+		next.Recheck = min(cmp.Or(next.Recheck, connectingRecheck), connectingRecheck)
+	}
 	return next.Recheck, r.updateStatus(ctx, s, object, next.Status)
 }
 
@@ -212,6 +238,7 @@ func (r *reconciler) remove(ctx context.Context, name string) error {
 	r.mu.Lock()
 	delete(r.timers, name)
 	r.mu.Unlock()
+	r.batch.SetClusters(client.ObjectKey{Name: name}, 0)
 
 	var object fleetv1.AddOnRollout
 	err := r.client.Get(ctx, client.ObjectKey{Name: name}, &object)

@@ -27,6 +27,8 @@ func (r *reconciler) members(ctx context.Context, s *stagedAddOn) ([]rollout.Mem
 	if err != nil {
 		return nil, err
 	}
+	r.batch.SetClusters(client.ObjectKey{Name: s.registered.Name}, len(fleets.Spokes))
+
 	owner := client.ObjectKeyFromObject(s.owner)
 	uses := func(hub client.ObjectKey) bool { return hub == owner || owner == addon.DefaultHub }
 	for key, hub := range fleets.Hubs {
@@ -74,7 +76,9 @@ func (r *reconciler) awaitSpokes(ctx context.Context, hub *fleetv1.Hub, fleets d
 
 // member describes the add-on on one cluster. The boolean is false if the cluster takes no part in the rollout.
 func (r *reconciler) member(ctx context.Context, s *stagedAddOn, spoke *fleetv1.Spoke) (rollout.Member, bool, error) {
-	state, err := r.Loader.Load(ctx, spoke)
+	loader := r.Loader
+	loader.Only = s.registered.Name
+	state, err := loader.Load(ctx, spoke)
 	waits := errors.As(err, new(*lifecycle.Error))
 	// A Spoke that was dropped from its fleet while paused waits until it is resumed, and must not block the others.
 	if waits && objectmeta.Paused(spoke) {
@@ -100,7 +104,7 @@ func (r *reconciler) member(ctx context.Context, s *stagedAddOn, spoke *fleetv1.
 	if removal.Stage == nil {
 		return rollout.Member{}, false, nil // The spoke's own Hub overrides the add-on, without a rollout.
 	}
-	cluster := r.Clusters.State(spoke.Name)
+	cluster := r.Clusters.Of(ctx, client.ObjectKeyFromObject(spoke))
 	m := rollout.Member{
 		Name:                spoke.Name,
 		Stage:               removal.Stage.Index,
@@ -134,23 +138,8 @@ func (r *reconciler) member(ctx context.Context, s *stagedAddOn, spoke *fleetv1.
 		return m, true, nil
 	}
 	m.Wanted, m.Undecided = r.wantedAssignment(ctx, s, state, wanted)
-	m.Installed, err = r.isInstalled(ctx, s, spoke, m)
-	return m, true, err
-}
-
-// isInstalled asks only about a cluster that has no assignment yet, and that may have to wait for one.
-func (r *reconciler) isInstalled(
-	ctx context.Context, s *stagedAddOn, spoke *fleetv1.Spoke, m rollout.Member,
-) (bool, error) {
-	mayWait := len(m.Windows) > 0 || slices.ContainsFunc(s.settings.Stages, func(stage fleetv1.Stage) bool {
-		return stage.Approval == fleetv1.ApprovalManual || len(stage.Windows) > 0
-	})
-	session := r.Clusters.State(spoke.Name).Session
-	if !mayWait || !m.Enabled || m.Assigned.Template != "" || session == nil {
-		return false, nil
-	}
-	installed, err := r.Installed(ctx, spoke.Name, session, addon.HubOf(spoke))
-	return installed[s.registered.Name] == m.Wanted.Revision(), err
+	m.Installed = m.Assigned.Template == "" && addon.Found(current) == m.Wanted.Revision()
+	return m, true, nil
 }
 
 // currentAddOn returns the spoke's ManagedClusterAddOn, or an empty one if it is missing, foreign or terminating.
@@ -186,7 +175,8 @@ func (r *reconciler) wantedAssignment(
 }
 
 func (r *reconciler) health(current *addOn, cluster remote.State) lifecycle.Outcome {
-	if !r.Reconciled(current) {
+	checkedByOther := lifecycle.Exists(current) && r.Clusters.Replica.IsServedByOther(current.Namespace)
+	if !checkedByOther && !r.Reconciled(current) {
 		return lifecycle.NotObserved
 	}
 	health := addon.Assess(current)

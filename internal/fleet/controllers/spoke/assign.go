@@ -251,6 +251,9 @@ func mutateAddOn(written *addOn, job *addOnJob, input assignment.Input) {
 
 	lifecycle.CopyMetadata(written, job.wanted.Entry.Labels, job.wanted.Entry.Annotations)
 	next.WriteTo(written)
+	if job.reachable {
+		addon.SetFound(written, job.installed[job.wanted.Name])
+	}
 
 	changing := job.wanted.Revision.Outdated || next.Assignment != input.Wanted || addon.IsUpdating(written)
 	addon.SetDependencies(&written.ObjectMeta, job.wanted.Definition.DependsOn, changing)

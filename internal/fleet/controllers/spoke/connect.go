@@ -9,6 +9,7 @@ import (
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
+	"github.com/slipway-fleet/slipway/internal/fleet/shard"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -19,6 +20,14 @@ type connection struct {
 	access fleetv1.Access
 	// joined points to the status field that records which cluster was reached.
 	joined **fleetv1.JoinedCluster
+}
+
+// report records the state of the connection to the Spoke's own cluster, for the other replicas.
+func (c connection) report(spoke *fleetv1.Spoke, cluster remote.State) remote.State {
+	if c.name == spoke.Name {
+		spoke.Status.Connection = shard.Report(cluster)
+	}
+	return cluster
 }
 
 // hostSuffix follows the Spoke's name in the name of its host connection.
@@ -113,10 +122,10 @@ func (r *reconciler) dial(
 
 	if creds.target.Config == nil {
 		r.Clusters.Withhold(conn.name, creds.unavailable)
-		return creds.unavailable, nil
+		return conn.report(spoke, creds.unavailable), nil
 	}
 	creds.target.Request = spoke.Annotations[objectmeta.ReconcileRequest]
-	return r.Clusters.Connect(conn.name, creds.target), nil
+	return conn.report(spoke, r.Clusters.Connect(conn.name, creds.target)), nil
 }
 
 // redial dials with the credentials that last worked, because they lead to the cluster that has the add-ons.

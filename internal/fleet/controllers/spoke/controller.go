@@ -21,6 +21,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/inputs"
 	"github.com/slipway-fleet/slipway/internal/fleet/klusterlet"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
+	"github.com/slipway-fleet/slipway/internal/fleet/shard"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
 
@@ -34,14 +35,15 @@ type Delivery interface {
 	// Pending returns the deletion for which an add-on awaits approval. It is nil if there is none, and just after
 	// a restart.
 	Pending(cluster, addOn string) *fleetv1.PendingDeletion
-	// OnPendingChange sets the function that is called when Pending has something new for a cluster.
-	OnPendingChange(changed func(cluster string))
+	// OnChange sets the function that is called when Pending or Installed may have something new for a cluster.
+	OnChange(changed func(cluster string))
 }
 
 // Options configure the controller.
 type Options struct {
 	HubID    string
 	Clusters *remote.Registry
+	Replica  *shard.Replica
 	Loader   inputs.Loader
 	Delivery Delivery
 	OCM      *klusterlet.Hub
@@ -83,18 +85,21 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) (lifecycle.Ch
 		events:         mgr.GetEventRecorder("slipway"),
 	}
 	loop := &lifecycle.Loop[*fleetv1.Spoke]{
-		Object:   &fleetv1.Spoke{},
-		List:     &fleetv1.SpokeList{},
-		Status:   func(spoke *fleetv1.Spoke) *apimeta.Status { return &spoke.Status.Status },
-		Sync:     r.sync,
-		Finalize: r.finalize,
+		Object:       &fleetv1.Spoke{},
+		List:         &fleetv1.SpokeList{},
+		Status:       func(spoke *fleetv1.Spoke) *apimeta.Status { return &spoke.Status.Status },
+		Sync:         r.sync,
+		Finalize:     r.finalize,
+		Ignore:       func(spoke *fleetv1.Spoke) bool { return !options.Replica.Serves(spoke.Name) },
+		EveryReplica: true,
 		Conclude: func(spoke *fleetv1.Spoke, outcome lifecycle.Outcome) {
 			spoke.Status.Phase = addon.Phase(spoke, outcome, fleetv1.PhaseJoining)
 		},
 	}
 	controller := loop.Builder(mgr, "spoke", 16)
 	r.addWatches(ctx, controller, loop)
-	return loop, controller.Complete(loop)
+	clusterOf := func(request ctrl.Request) string { return request.Name }
+	return loop, controller.Complete(options.Replica.Track(loop, clusterOf))
 }
 
 // sync registers the cluster, connects to it, joins its agent if it has one, and syncs its add-ons.

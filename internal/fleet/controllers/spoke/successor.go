@@ -14,6 +14,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/desired"
 	"github.com/slipway-fleet/slipway/internal/fleet/inputs"
 	"github.com/slipway-fleet/slipway/internal/fleet/remote"
+	"github.com/slipway-fleet/slipway/internal/fleet/shard"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
@@ -120,7 +121,7 @@ func (r *reconciler) awaitNewMembers(ctx context.Context, leaving desired.Member
 		if err != nil {
 			return err
 		}
-		if len(spokes.Items) == 0 || isJoining(&spokes.Items[0], r.Clusters.State(member.Name)) {
+		if len(spokes.Items) == 0 || r.isJoining(ctx, &spokes.Items[0]) {
 			return lifecycle.Waiting(addon.ReasonConnecting,
 				"waiting to see whether the new spoke %s is the same cluster", member.Name).CheckAfter(successorRecheck)
 		}
@@ -129,11 +130,13 @@ func (r *reconciler) awaitNewMembers(ctx context.Context, leaving desired.Member
 }
 
 // isJoining reports whether a Spoke is about to record its cluster's id.
-func isJoining(spoke *fleetv1.Spoke, cluster remote.State) bool {
+func (r *reconciler) isJoining(ctx context.Context, spoke *fleetv1.Spoke) bool {
 	outcome := lifecycle.Assess(spoke, spoke.Status.Status)
 	if spoke.DeletionTimestamp != nil || outcome.State != lifecycle.StateWaiting {
 		return false
 	}
+	reachability := shard.Reachability{Replica: r.Replica, Local: r.Clusters, Cache: r.client}
+	cluster := reachability.Of(ctx, client.ObjectKeyFromObject(spoke))
 	return cluster.Phase == remote.Unknown || cluster.Phase == remote.Reachable
 }
 

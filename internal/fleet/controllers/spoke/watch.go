@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -28,12 +29,18 @@ import (
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
+// How long a Spoke that is not ready gathers the events of its add-ons.
+const (
+	applyingDelay = 2 * time.Second
+	appliedDelay  = 50 * time.Millisecond
+)
+
 // addWatches reconciles a Spoke whenever something that it reads or writes changes.
 func (r *reconciler) addWatches(ctx context.Context, b *builder.Builder, loop *lifecycle.Loop[*fleetv1.Spoke]) {
 	spokesOfHub := handler.EnqueueRequestsFromMapFunc(r.spokesOfHub)
 	spokesOfAddOn := handler.EnqueueRequestsFromMapFunc(r.spokesOfAddOn)
 	leavingSpokes := handler.EnqueueRequestsFromMapFunc(r.leavingSpokes)
-	sameName := r.enqueueBy(addon.ByName, client.Object.GetName)
+	sameName := loop.OnProgress(r.mapBy(addon.ByName, client.Object.GetName), r.progressDelay)
 	spokeOfNamespace := r.mapBy(addon.ByName, client.Object.GetNamespace)
 
 	// Credentials and connections.
@@ -48,7 +55,12 @@ func (r *reconciler) addWatches(ctx context.Context, b *builder.Builder, loop *l
 	r.Clusters.OnChange(func(connectionName string) {
 		waker.Wake(r.spokesWith(ctx, addon.ByName, strings.TrimSuffix(connectionName, hostSuffix))...)
 	})
-	r.Delivery.OnPendingChange(func(cluster string) { waker.Wake(r.spokesWith(ctx, addon.ByName, cluster)...) })
+	r.Delivery.OnChange(func(cluster string) { waker.Wake(r.spokesWith(ctx, addon.ByName, cluster)...) })
+	r.Replica.OnChange(func(moved func(string) bool) {
+		r.Clusters.ForgetAll(func(name string) bool { return moved(strings.TrimSuffix(name, hostSuffix)) })
+		all := lifecycle.Requests(ctx, r.client, &fleetv1.SpokeList{})
+		waker.Wake(slices.DeleteFunc(all, func(request ctrl.Request) bool { return !moved(request.Name) })...)
+	})
 	b.WatchesRawSource(waker)
 
 	// Add-on definitions, values and rollouts.
@@ -71,7 +83,19 @@ func (r *reconciler) addWatches(ctx context.Context, b *builder.Builder, loop *l
 	// Objects that this controller creates.
 	b.Watches(&corev1.Namespace{}, sameName)
 	b.Watches(&ocmv1.ManagedCluster{}, sameName)
-	b.Watches(&addonv1alpha1.ManagedClusterAddOn{}, loop.OnProgress(spokeOfNamespace))
+	b.Watches(&addonv1alpha1.ManagedClusterAddOn{}, loop.OnProgress(spokeOfNamespace, r.progressDelay))
+}
+
+// progressDelay lets a Spoke wait for those of its add-ons that are still being applied, and so report them together.
+func (r *reconciler) progressDelay(ctx context.Context, spoke ctrl.Request) time.Duration {
+	var addOns addonv1alpha1.ManagedClusterAddOnList
+	_ = r.client.List(ctx, &addOns, client.InNamespace(spoke.Name), client.UnsafeDisableDeepCopy)
+	for i := range addOns.Items {
+		if addon.IsBeingApplied(&addOns.Items[i]) {
+			return applyingDelay
+		}
+	}
+	return appliedDelay
 }
 
 func clusterNameLabel(obj client.Object) string { return obj.GetLabels()[ocmv1.ClusterNameLabelKey] }

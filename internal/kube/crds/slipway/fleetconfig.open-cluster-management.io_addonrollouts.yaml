@@ -198,8 +198,9 @@ spec:
               are next.
             properties:
               admitted:
-                description: Admitted lists the clusters whose turn has come, and
-                  that have not been assigned their revision yet.
+                description: |-
+                  Admitted lists the clusters whose turn has come, and that have not been assigned their revision yet.
+                  It holds up to 1,000 at a time.
                 items:
                   description: Admission allows one cluster to take one step of a
                     rollout.
@@ -221,9 +222,7 @@ spec:
                   - revision
                   type: object
                 type: array
-                x-kubernetes-list-map-keys:
-                - cluster
-                x-kubernetes-list-type: map
+                x-kubernetes-list-type: atomic
               approvals:
                 description: Approvals lists the approvals that the stages have for
                   their current revisions.

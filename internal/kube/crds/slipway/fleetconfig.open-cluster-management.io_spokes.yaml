@@ -886,9 +886,7 @@ spec:
                   - state
                   type: object
                 type: array
-                x-kubernetes-list-map-keys:
-                - name
-                x-kubernetes-list-type: map
+                x-kubernetes-list-type: atomic
               clusterLabels:
                 additionalProperties:
                   type: string
@@ -957,6 +955,24 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connection:
+                description: Connection is the result of the last attempt to reach
+                  the cluster.
+                properties:
+                  message:
+                    description: Message says why the cluster cannot be reached.
+                    type: string
+                  runsPods:
+                    description: RunsPods is true if the cluster has nodes, or gets
+                      them on demand.
+                    type: boolean
+                  state:
+                    description: State is Reachable, Unreachable, or Absent for a
+                      cluster that does not exist.
+                    type: string
+                required:
+                - state
+                type: object
               host:
                 description: Host identifies the cluster that runs this Spoke's agent,
                   in the klusterlet mode Hosted.

@@ -95,9 +95,13 @@ test-long:
 	$(MAKE) chaos SHARDS=1 CHAOS=-sample=1
 	$(MAKE) test-upgrade
 
+BENCH = go test -ldflags=-s -vet=off -run='^$$' -timeout=0 -v ./test/bench -helm='$(HELM)' -charts='$(abspath $(CHARTS))'
+
+# It takes about three hours. Those of real charts need CHARTS and HELM. See CONTRIBUTING.md.
 bench: build
-	go test -ldflags=-s -vet=off -run='^$$' -bench='Up|Repair|Work|Commit' -benchtime=7x -timeout=0 ./test/bench
-	go test -ldflags=-s -vet=off -run='^$$' -bench='Scale|Idle|Simulated|Pages' -benchtime=1x -timeout=0 ./test/bench
+	$(BENCH) -bench='Up|Repair|Work|Commit' -benchtime=7x
+	$(BENCH) -bench='Charts' -benchtime=3x
+	$(BENCH) -bench='ChartMemory|Scale|Idle|Simulated|Pages|Soak' -benchtime=1x
 
 chaos: build $(SOPS)
 	go list -test -export ./test/chaos >/dev/null

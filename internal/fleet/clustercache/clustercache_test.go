@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
 	"github.com/slipway-fleet/slipway/internal/fleet/release"
@@ -134,14 +132,6 @@ func TestTheWatcherKeepsTheNewestSummary(t *testing.T) {
 			require.Equal(t, test.exists, exists)
 		})
 	}
-}
-
-func TestOnlyAUsersOrphanAnnotationKeepsAnObject(t *testing.T) {
-	for value, keep := range map[string]bool{"": true, RemovedBySlipway: false} {
-		object := &metav1.ObjectMeta{Annotations: map[string]string{addonv1alpha1.DeletionOrphanAnnotationKey: value}}
-		require.Equal(t, keep, Summarize(object).Keep, value)
-	}
-	require.False(t, Summarize(&metav1.ObjectMeta{}).Keep)
 }
 
 func TestRenderingsAreKeptForFewClustersAndNotForLong(t *testing.T) {

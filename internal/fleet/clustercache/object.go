@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/slipway-fleet/slipway/internal/fleet/health"
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
 	"github.com/slipway-fleet/slipway/internal/fleet/plan"
+	"github.com/slipway-fleet/slipway/internal/fleet/render"
 	"github.com/slipway-fleet/slipway/internal/kube/objectmeta"
 )
 
@@ -75,6 +78,9 @@ type Object struct {
 
 // Summarize takes a whole object, or only its metadata.
 func Summarize(object metav1.Object) Object {
+	if crd, ok := object.(*apiextensionsv1.CustomResourceDefinition); ok {
+		object = withoutSpec(crd)
+	}
 	annotations := object.GetAnnotations()
 	orphanValue, hasOrphanAnnotation := annotations[addonv1alpha1.DeletionOrphanAnnotationKey]
 	summary := Object{
@@ -100,6 +106,15 @@ func Summarize(object metav1.Object) Object {
 	}
 	summary.readManagedFields(object.GetManagedFields())
 	return summary
+}
+
+// withoutSpec converts all that a summary needs of a CRD. The summary is then the same as that of its JSON.
+func withoutSpec(crd *apiextensionsv1.CustomResourceDefinition) *unstructured.Unstructured {
+	small := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: crd.ObjectMeta, Status: crd.Status}
+	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(small) // This type always converts.
+	converted := &unstructured.Unstructured{Object: content}
+	converted.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind(render.CRDKind.Kind))
+	return converted
 }
 
 func (o *Object) readManagedFields(entries []metav1.ManagedFieldsEntry) {

@@ -26,9 +26,14 @@ var Secrets = remote.Resource{
 	Namespaced:           true,
 }
 
-// ApplyOptions returns the options of Slipway's server-side applies.
-func ApplyOptions() metav1.ApplyOptions {
-	return metav1.ApplyOptions{FieldManager: objectmeta.FieldManager, Force: true}
+// applyOptions are those of a server-side apply, which refuses an unknown field whatever FieldValidation says. That
+// option would only make the server parse the body a second time for repeated keys, which an encoded map cannot have.
+func applyOptions() metav1.PatchOptions {
+	return metav1.PatchOptions{
+		FieldManager:    objectmeta.FieldManager,
+		Force:           new(true),
+		FieldValidation: metav1.FieldValidationIgnore,
+	}
 }
 
 // PatchOptions returns the options of Slipway's other patches.
@@ -77,7 +82,8 @@ func (c *Cluster) Apply(
 func (c *Cluster) MergePatch(
 	ctx context.Context, resource remote.Resource, id render.ID, patch []byte,
 ) (Object, error) {
-	stored, err := summaryClient{session: c.Session, resource: resource}.mergePatch(ctx, id, patch)
+	summaries := summaryClient{session: c.Session, resource: resource}
+	stored, err := summaries.patch(ctx, id, types.MergePatchType, patch, PatchOptions())
 	if err != nil {
 		return Object{}, err
 	}
@@ -104,18 +110,28 @@ var ErrNeedsPatch = errors.New("it has to be patched before it is applied")
 func (c *Cluster) DryRunApply(
 	ctx context.Context, resource remote.Resource, object *unstructured.Unstructured,
 ) (*unstructured.Unstructured, error) {
-	options := ApplyOptions()
-	options.DryRun = []string{metav1.DryRunAll}
-	objects := c.Client(resource, object.GetNamespace())
-	applied, err := objects.Apply(ctx, object.GetName(), object, options)
+	applied, err := c.dryRun(ctx, resource, object)
 	if cleaned := ssa.WithoutRefusedNulls(object, err); cleaned != nil {
 		object = cleaned
-		applied, err = objects.Apply(ctx, object.GetName(), object, options)
+		applied, err = c.dryRun(ctx, resource, object)
 	}
 	if ssa.Patch(object, err) != nil {
 		return nil, ErrNeedsPatch
 	}
 	return applied, err
+}
+
+func (c *Cluster) dryRun(
+	ctx context.Context, resource remote.Resource, object *unstructured.Unstructured,
+) (*unstructured.Unstructured, error) {
+	content, err := object.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	options := applyOptions()
+	options.DryRun = []string{metav1.DryRunAll}
+	objects := c.Client(resource, object.GetNamespace())
+	return objects.Patch(ctx, object.GetName(), types.ApplyPatchType, content, options)
 }
 
 // Lookup reads an object's metadata past the cache, and so also finds an object without this spoke's owner labels.

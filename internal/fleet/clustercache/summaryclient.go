@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -32,6 +33,10 @@ var coreKindsWithoutStatus = []string{"ConfigMap", "Secret", "ServiceAccount"}
 func (s summaryClient) metadataOnly() bool {
 	return s.resource.Group == rbacv1.GroupName ||
 		s.resource.Group == corev1.GroupName && slices.Contains(coreKindsWithoutStatus, s.resource.Kind)
+}
+
+func (s summaryClient) isCRD() bool {
+	return s.resource.GroupVersion() == apiextensionsv1.SchemeGroupVersion && s.resource.Kind == render.CRDKind.Kind
 }
 
 func (s summaryClient) metadataClient() metadata.Getter {
@@ -80,36 +85,41 @@ func (s summaryClient) list(ctx context.Context, selector string) (map[render.ID
 }
 
 func (s summaryClient) listPage(ctx context.Context, options metav1.ListOptions) (client.ObjectList, error) {
-	if s.metadataOnly() {
+	switch {
+	case s.metadataOnly():
 		return s.metadataClient().List(ctx, options)
+	case s.isCRD():
+		return s.session.CRDs.List(ctx, options)
 	}
 	return s.dynamicClient().List(ctx, options)
 }
 
 func (s summaryClient) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-	if s.metadataOnly() {
+	switch {
+	case s.metadataOnly():
 		return s.metadataClient().Watch(ctx, options)
+	case s.isCRD():
+		return s.session.CRDs.Watch(ctx, options)
 	}
 	return s.dynamicClient().Watch(ctx, options)
 }
 
 func (s summaryClient) apply(ctx context.Context, object *unstructured.Unstructured) (metav1.Object, error) {
-	options := ApplyOptions()
-	if !s.metadataOnly() {
-		return s.dynamicClient().Namespace(object.GetNamespace()).Apply(ctx, object.GetName(), object, options)
-	}
 	content, err := object.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
-	objects := s.metadataClient().Namespace(object.GetNamespace())
-	return objects.Patch(ctx, object.GetName(), types.ApplyPatchType, content, options.ToPatchOptions())
+	return s.patch(ctx, render.IDOf(object), types.ApplyPatchType, content, applyOptions())
 }
 
-func (s summaryClient) mergePatch(ctx context.Context, id render.ID, patch []byte) (metav1.Object, error) {
-	if s.metadataOnly() {
-		objects := s.metadataClient().Namespace(id.Namespace)
-		return objects.Patch(ctx, id.Name, types.MergePatchType, patch, PatchOptions())
+func (s summaryClient) patch(
+	ctx context.Context, id render.ID, patchType types.PatchType, patch []byte, options metav1.PatchOptions,
+) (metav1.Object, error) {
+	switch {
+	case s.metadataOnly():
+		return s.metadataClient().Namespace(id.Namespace).Patch(ctx, id.Name, patchType, patch, options)
+	case s.isCRD():
+		return s.session.CRDs.Patch(ctx, id.Name, patchType, patch, options)
 	}
-	return s.dynamicClient().Namespace(id.Namespace).Patch(ctx, id.Name, types.MergePatchType, patch, PatchOptions())
+	return s.dynamicClient().Namespace(id.Namespace).Patch(ctx, id.Name, patchType, patch, options)
 }

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"sync"
 
+	crdclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
@@ -23,6 +25,8 @@ type Session struct {
 	Dynamic   dynamic.Interface
 	Metadata  metadata.Interface
 	Discovery *discovery.DiscoveryClient
+	// CRDs speaks protobuf, in which a large schema costs both sides a fraction of what it does in JSON.
+	CRDs crdclient.CustomResourceDefinitionInterface
 	// Config makes further clients, which share the session's connection.
 	Config *rest.Config
 
@@ -62,6 +66,14 @@ func newSession(ctx context.Context, config *rest.Config) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	inProtobuf := rest.CopyConfig(config)
+	inProtobuf.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
+	extensions, err := crdclient.NewForConfigAndClient(inProtobuf, client)
+	if err != nil {
+		return nil, err
+	}
+	s.CRDs = extensions.CustomResourceDefinitions()
 	s.Context, s.end = context.WithCancel(ctx)
 	return s, nil
 }

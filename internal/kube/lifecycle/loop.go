@@ -112,8 +112,12 @@ func (l *Loop[T]) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 	if l.tracker.isStale(obj) {
 		return l.awaitCache(ctx, key), nil
 	}
+	if l.lacksChildWrite(ctx, key) {
+		return ctrl.Result{RequeueAfter: cacheLag}, nil
+	}
 
 	before := clone(obj)
+	ctx = l.tracker.withChildTracking(ctx, key)
 	ctx = l.tracker.withWriteTracking(ctx, obj)
 	ctx = l.tracker.withRequestTime(ctx, key, l.hasUnobservedChange(obj))
 	outcome, err := l.syncOrFinalize(ctx, obj)

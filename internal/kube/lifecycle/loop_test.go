@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -20,13 +21,91 @@ import (
 // lagging writes to a server, and reads like a cache that is updated only when the test says so.
 type lagging struct {
 	client.Client
-	seen *corev1.Service
+	seen map[client.ObjectKey]*corev1.Service
 }
 
-func (l *lagging) Get(_ context.Context, _ client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+func (l *lagging) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	if l.seen[key] == nil {
+		return apierrors.NewNotFound(corev1.Resource("services"), key.Name)
+	}
 	service, _ := into.(*corev1.Service)
-	l.seen.DeepCopyInto(service)
+	l.seen[key].DeepCopyInto(service)
 	return nil
+}
+
+func (l *lagging) see(service *corev1.Service) {
+	l.seen[client.ObjectKeyFromObject(service)] = service.DeepCopy()
+}
+
+// laggingLoop returns the cache of a loop, and a function that has the loop reconcile a Service in namespace default.
+func laggingLoop(
+	t *testing.T, cluster *testenv.API, name string, sync func(context.Context, *corev1.Service) error,
+) (*lagging, func() ctrl.Result) {
+	t.Helper()
+	cache := &lagging{Client: cluster, seen: map[client.ObjectKey]*corev1.Service{}}
+	mgr, err := ctrl.NewManager(cluster.Config, ctrl.Options{
+		Metrics:   server.Options{BindAddress: "0"},
+		NewClient: func(*rest.Config, client.Options) (client.Client, error) { return cache, nil },
+	})
+	require.NoError(t, err)
+
+	loop := &lifecycle.Loop[*corev1.Service]{
+		Object:     &corev1.Service{},
+		Conditions: func(service *corev1.Service) *[]metav1.Condition { return &service.Status.Conditions },
+		Sync: func(ctx context.Context, service *corev1.Service) (lifecycle.Outcome, error) {
+			return lifecycle.Ready(""), sync(ctx, service)
+		},
+	}
+	loop.Builder(mgr, "test", 1)
+	return cache, func() ctrl.Result {
+		request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: "default", Name: name}}
+		result, err := loop.Reconcile(t.Context(), request)
+		require.NoError(t, err)
+		return result
+	}
+}
+
+func TestALoopWaitsUntilItsCacheHasTheChildrenThatItWrote(t *testing.T) {
+	cluster := testenv.SharedCluster(t, "first")
+	create := func(name string) *corev1.Service {
+		service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name}}
+		service.Spec.ClusterIP = corev1.ClusterIPNone
+		require.NoError(t, cluster.Create(t.Context(), service))
+		return service
+	}
+	create("parent")
+	earlier := create("earlier")
+	later := create("later")
+	written := []*corev1.Service{later, earlier}
+	syncs := 0
+	cache, reconcile := laggingLoop(t, cluster.API, "parent", func(ctx context.Context, _ *corev1.Service) error {
+		syncs++
+		for _, child := range written {
+			lifecycle.TrackChild(ctx, child)
+		}
+		return nil
+	})
+	runs := func() bool {
+		before := syncs
+		cache.see(manifest.As[corev1.Service](cluster.Object(t, "Service default/parent")))
+		result := reconcile()
+		require.Equal(t, syncs == before, result.RequeueAfter > 0)
+		return syncs > before
+	}
+
+	require.True(t, runs())
+	cache.see(earlier)
+	require.False(t, runs(), "the cache lacks a new child")
+
+	cache.see(later)
+	later.Labels = map[string]string{"updated": "true"}
+	require.NoError(t, cluster.Update(t.Context(), later))
+	require.True(t, runs())
+	require.False(t, runs(), "the cache lacks an update")
+
+	written = nil
+	testenv.Eventually(t, func(t testenv.T) { require.True(t, runs(), "the wait has a limit") })
+	require.True(t, runs())
 }
 
 func TestALoopNeverActsOnAnObjectThatLacksItsOwnRecord(t *testing.T) {
@@ -38,31 +117,14 @@ apiVersion: v1
 kind: Service
 metadata: {namespace: default, name: subject, annotations: {slipway.dev/record: unsent}}
 spec: {clusterIP: None}`)
-	cache := &lagging{Client: cluster}
-	catchUp := func() { cache.seen = manifest.As[corev1.Service](cluster.Object(t, name)) }
-	mgr, err := ctrl.NewManager(cluster.Config, ctrl.Options{
-		Metrics:   server.Options{BindAddress: "0"},
-		NewClient: func(*rest.Config, client.Options) (client.Client, error) { return cache, nil },
-	})
-	require.NoError(t, err)
 
 	var records []string
 	meanwhile := func(context.Context, *corev1.Service) error { return nil }
-	loop := &lifecycle.Loop[*corev1.Service]{
-		Object:     &corev1.Service{},
-		Conditions: func(service *corev1.Service) *[]metav1.Condition { return &service.Status.Conditions },
-		Sync: func(ctx context.Context, service *corev1.Service) (lifecycle.Outcome, error) {
-			records = append(records, service.Annotations[key])
-			return lifecycle.Ready(""), meanwhile(ctx, service)
-		},
-	}
-	loop.Builder(mgr, "test", 1)
-	reconcile := func() ctrl.Result {
-		request := ctrl.Request{NamespacedName: client.ObjectKeyFromObject(cache.seen)}
-		result, err := loop.Reconcile(t.Context(), request)
-		require.NoError(t, err)
-		return result
-	}
+	cache, reconcile := laggingLoop(t, cluster.API, "subject", func(ctx context.Context, service *corev1.Service) error {
+		records = append(records, service.Annotations[key])
+		return meanwhile(ctx, service)
+	})
+	catchUp := func() { cache.see(manifest.As[corev1.Service](cluster.Object(t, name))) }
 	catchUp()
 	reconcile()
 

@@ -28,6 +28,8 @@ type objectState struct {
 	unready bool
 	// awaitsCache is true if a reconcile was put off, because the cache lacked the loop's own write.
 	awaitsCache bool
+	// child is nil unless the last reconcile has called TrackChild.
+	child *childWrite
 }
 
 func (t *tracker) get(key client.ObjectKey) objectState {

@@ -212,7 +212,7 @@ func (r *reconciler) writeAddOn(ctx context.Context, job *addOnJob, input assign
 		Name:       job.wanted.Name,
 		Finalizers: []string{lifecycle.Finalizer},
 	}}
-	_, err := controllerutil.CreateOrUpdate(ctx, r.client, written, func() error {
+	result, err := controllerutil.CreateOrUpdate(ctx, r.client, written, func() error {
 		// For an add-on with a Placement, OCM's add-on manager creates the object, without owner labels.
 		placed := job.wanted.Definition.PlacementRef != nil && objectmeta.OwnerOf(written).HubID == ""
 		err := r.checkOwner(job.spoke, "ManagedClusterAddOn", written)
@@ -230,6 +230,9 @@ func (r *reconciler) writeAddOn(ctx context.Context, job *addOnJob, input assign
 		written.Labels = lifecycle.Merge(written.Labels, objectmeta.OwnerFor(r.HubID, job.spoke).Labels())
 		return nil
 	})
+	if result != controllerutil.OperationResultNone {
+		lifecycle.TrackChild(ctx, written)
+	}
 	return written, err
 }
 

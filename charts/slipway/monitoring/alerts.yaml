@@ -7,7 +7,7 @@ groups:
     labels: {severity: critical}
     annotations:
       summary: No replica of slipway-manager leads, or none is scraped.
-      description: Nothing is applied or repaired. Look at the pods in the namespace slipway-system.
+      description: No change reaches the fleet, and no cluster is created or deleted. Look at the pods in the namespace slipway-system.
   - alert: SlipwayAddOnFails
     expr: sum by (add_on) (slipway_add_ons{state=~"Stalled|Retrying"}) > 0
     for: 10m

@@ -15,9 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	hostedv1 "github.com/slipway-fleet/slipway/api/hosted/v1alpha1"
 	"github.com/slipway-fleet/slipway/internal/controlplane"
@@ -167,7 +167,7 @@ func TestAWatchEndsWithItsClient(t *testing.T) {
 // An object that is deleted between two watches causes no event in either.
 func TestAWatchThatBreaksEnqueuesItsClusterAndStartsAgain(t *testing.T) {
 	h := newHub(t)
-	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[ctrl.Request]())
+	queue := priorityqueue.New[ctrl.Request]("clusters")
 	defer queue.ShutDown()
 	defer time.AfterFunc(time.Minute, queue.ShutDown).Stop()
 	require.NoError(t, h.Start(t.Context(), queue))

@@ -95,7 +95,8 @@ test-long:
 	$(MAKE) chaos SHARDS=1 CHAOS=-sample=1
 	$(MAKE) test-upgrade
 
-BENCH = go test -ldflags=-s -vet=off -run='^$$' -timeout=0 -v ./test/bench -helm='$(HELM)' -charts='$(abspath $(CHARTS))'
+BENCH = go test -ldflags=-s -vet=off -run='^$$' -timeout=0 -v ./test/bench \
+	-helm='$(HELM)' -charts='$(abspath $(CHARTS))' -flux='$(abspath $(FLUX))'
 
 # It takes about three hours. Those of real charts need CHARTS and HELM. See CONTRIBUTING.md.
 bench: build

@@ -131,7 +131,7 @@ func (f chartFleet) timeOf(status int, args ...string) time.Duration {
 	return time.Since(began)
 }
 
-// BenchmarkCharts compares `up` with helm, each on four new clusters. It takes several minutes a round.
+// BenchmarkCharts compares `up` with helm and Flux, each on four new clusters. It takes several minutes a round.
 func BenchmarkCharts(b *testing.B) {
 	const clusters = 4
 	times := map[string][]time.Duration{}
@@ -141,6 +141,15 @@ func BenchmarkCharts(b *testing.B) {
 		add("helm-install", f.helm(b, 1))
 		add("helm-upgrade", f.helm(b, 2))
 		f.Run("stop")
+
+		if *fluxDir != "" {
+			f = newChartFleet(b, clusters)
+			stop := f.startFlux(b)
+			add("flux-install", f.flux(b, 1))
+			add("flux-upgrade", f.flux(b, 2))
+			stop()
+			f.Run("stop")
+		}
 
 		f = newChartFleet(b, clusters)
 		profiled := f.profileCPU(b, "install", 10*time.Second)
@@ -160,6 +169,10 @@ func BenchmarkCharts(b *testing.B) {
 	}
 	b.ReportMetric(ratio(times["install"], times["helm-install"]), "install/helm")
 	b.ReportMetric(ratio(times["upgrade"], times["helm-upgrade"]), "upgrade/helm")
+	if *fluxDir != "" {
+		b.ReportMetric(ratio(times["install"], times["flux-install"]), "install/flux")
+		b.ReportMetric(ratio(times["upgrade"], times["flux-upgrade"]), "upgrade/flux")
+	}
 }
 
 // BenchmarkChartMemory measures what the manager needs for one more spoke with the charts. That cluster also has

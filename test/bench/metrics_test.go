@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"flag"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 
 	"github.com/slipway-fleet/slipway/internal/controlplane"
@@ -152,4 +154,25 @@ func peakMiB(b *testing.B, pid int) float64 {
 	status, err := process.NewStatus()
 	require.NoError(b, err)
 	return float64(status.VmHWM) / mebibyte
+}
+
+// stopIfMemoryRunsOut fails the benchmark and stops its hub before the machine has no memory left.
+func (f *fleet) stopIfMemoryRunsOut(b *testing.B) {
+	b.Helper()
+	const reserveKiB = 3 << 20
+	system, err := procfs.NewDefaultFS()
+	require.NoError(b, err)
+	isLow := func(context.Context) (bool, error) {
+		memory, err := system.Meminfo()
+		return err == nil && *memory.MemAvailable < reserveKiB, err
+	}
+
+	var watching sync.WaitGroup
+	b.Cleanup(watching.Wait)
+	watching.Go(func() {
+		if err := wait.PollUntilContextCancel(b.Context(), time.Second, true, isLow); err == nil {
+			b.Error("less than 3 GiB of memory is left; ask for fewer spokes")
+			f.Try("", "stop")
+		}
+	})
 }

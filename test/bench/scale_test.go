@@ -140,6 +140,7 @@ func BenchmarkScale(b *testing.B) {
 		require.NoError(b, err)
 		b.Run(text, func(b *testing.B) {
 			f := newLargeFleet(b, size)
+			f.stopIfMemoryRunsOut(b)
 			b.ReportMetric(0, "ns/op")
 			f.install(b)
 

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
+	"github.com/slipway-fleet/slipway/internal/embedded/hub"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 )
@@ -58,8 +59,10 @@ func BenchmarkSoak(b *testing.B) {
 			restarts++
 		case progress > 2.0/6 && progress < 3.0/6:
 			f.sample(b, early)
+			f.saveProfile(b, "early", hub.HeapProfilePath)
 		case progress > 5.0/6:
 			f.sample(b, late)
+			f.saveProfile(b, "late", hub.HeapProfilePath)
 		}
 		<-rounds.C
 	}

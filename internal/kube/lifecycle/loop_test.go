@@ -120,10 +120,11 @@ spec: {clusterIP: None}`)
 
 	var records []string
 	meanwhile := func(context.Context, *corev1.Service) error { return nil }
-	cache, reconcile := laggingLoop(t, cluster.API, "subject", func(ctx context.Context, service *corev1.Service) error {
+	sync := func(ctx context.Context, service *corev1.Service) error {
 		records = append(records, service.Annotations[key])
 		return meanwhile(ctx, service)
-	})
+	}
+	cache, reconcile := laggingLoop(t, cluster.API, "subject", sync)
 	catchUp := func() { cache.see(manifest.As[corev1.Service](cluster.Object(t, name))) }
 	catchUp()
 	reconcile()

@@ -38,7 +38,7 @@ func (t *tracker) get(key client.ObjectKey) objectState {
 	return t.objects[key]
 }
 
-func (t *tracker) update(key client.ObjectKey, change func(*objectState)) objectState {
+func (t *tracker) update(key client.ObjectKey, change func(*objectState)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.objects == nil {
@@ -47,7 +47,6 @@ func (t *tracker) update(key client.ObjectKey, change func(*objectState)) object
 	state := t.objects[key]
 	change(&state)
 	t.objects[key] = state
-	return state
 }
 
 func (t *tracker) forget(key client.ObjectKey) {
@@ -85,7 +84,8 @@ func (t *tracker) isAwaited(updated client.Object) bool {
 
 // countConflict records a conflict, and returns how many there have been in a row.
 func (t *tracker) countConflict(key client.ObjectKey) int {
-	return t.update(key, func(state *objectState) { state.conflicts++ }).conflicts
+	t.update(key, func(state *objectState) { state.conflicts++ })
+	return t.get(key).conflicts
 }
 
 // isStale reports whether obj is older than the loop's own last write to it.
@@ -117,12 +117,10 @@ func WithoutCached(ctx context.Context) context.Context {
 }
 
 func (t *tracker) withRequestTime(ctx context.Context, key client.ObjectKey, newRequest bool) context.Context {
-	state := t.update(key, func(state *objectState) {
-		if newRequest {
-			state.requestedAt = time.Now()
-		}
-	})
-	return context.WithValue(ctx, requestTimeKey{}, state.requestedAt)
+	if newRequest {
+		t.update(key, func(state *objectState) { state.requestedAt = time.Now() })
+	}
+	return context.WithValue(ctx, requestTimeKey{}, t.get(key).requestedAt)
 }
 
 type writesKey struct{}

@@ -20,6 +20,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/slipway-fleet/slipway/internal/controlplane"
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/testenv"
 	"github.com/slipway-fleet/slipway/internal/testenv/node"
@@ -90,7 +91,7 @@ func (m management) restoreThreeReplicas(t *testing.T, cluster *testenv.API, wri
 	require.NoError(t, writes.configMaps.Delete(t.Context(), before[0], metav1.DeleteOptions{}))
 
 	t.Log("It also repairs a member that has lost its volume.")
-	m.loseVolume(t, m.podsOf(t, "three", "etcd")[1])
+	m.loseVolume(t, m.etcdFollower(t))
 	restoring := manifests("restore: " + snapshot)
 	require.Contains(t, m.upWithStatus(t, 1, restoring).Stderr, "all that was written since is lost")
 	cluster.Has(t, "ConfigMap default/later")
@@ -112,6 +113,16 @@ func (m management) restoreThreeReplicas(t *testing.T, cluster *testenv.API, wri
 	require.Empty(t, member.Spec.InitContainers)
 	m.up(t, restoring)
 	cluster.Has(t, "ConfigMap default/afterwards")
+}
+
+// etcdFollower returns a member that cannot rejoin without its data. A leader may, while the others hold an election.
+func (m management) etcdFollower(t *testing.T) corev1.Pod {
+	t.Helper()
+	members := m.podsOf(t, "three", controlplane.Etcd)
+	if members[1].Name == m.etcdLeader(t).Name {
+		return members[2]
+	}
+	return members[1]
 }
 
 func (m management) loseVolume(t *testing.T, member corev1.Pod) {

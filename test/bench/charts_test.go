@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os/exec"
@@ -111,11 +112,8 @@ func (f chartFleet) helm(b *testing.B, revision int) time.Duration {
 					"upgrade", "--install", chart.name, filepath.Join(*chartsDir, chart.name), "--wait",
 					"--values", chart.name + ".yaml", "--namespace", chart.namespace, "--create-namespace",
 				}
-				cmd := exec.CommandContext(b.Context(), *helmProgram, args...)
-				cmd.Dir = f.Dir
-				cmd.Env = []string{"HOME=" + f.Dir, "KUBECONFIG=" + name}
-				if output, err := cmd.CombinedOutput(); err != nil {
-					return fmt.Errorf("helm %v: %w\n%s", args, err, output)
+				if err := f.runHelm(b.Context(), append(args, "--kubeconfig", name)...); err != nil {
+					return err
 				}
 			}
 			return nil
@@ -123,6 +121,18 @@ func (f chartFleet) helm(b *testing.B, revision int) time.Duration {
 	}
 	require.NoError(b, clusters.Wait())
 	return time.Since(began)
+}
+
+// runHelm runs in the working folder, which is also its home, so that it finds none of the user's settings.
+func (f chartFleet) runHelm(ctx context.Context, args ...string) error {
+	cmd := exec.CommandContext(ctx, *helmProgram, args...)
+	cmd.Dir = f.Dir
+	cmd.Env = []string{"HOME=" + f.Dir}
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("helm %v: %w\n%s", args, err, output)
+	}
+	return nil
 }
 
 func (f chartFleet) timeOf(status int, args ...string) time.Duration {

@@ -63,17 +63,11 @@ spec: {url: %q, interval: 1h}`, f.serveCharts(b))
 func (f chartFleet) serveCharts(b *testing.B) string {
 	b.Helper()
 	dir := b.TempDir()
-	commands := [][]string{{"package"}, {"repo", "index", "."}}
 	for _, chart := range realCharts {
-		commands[0] = append(commands[0], filepath.Join(*chartsDir, chart.name))
+		source := filepath.Join(*chartsDir, chart.name)
+		require.NoError(b, f.runHelm(b.Context(), "package", source, "--destination", dir))
 	}
-	for _, args := range commands {
-		cmd := exec.CommandContext(b.Context(), *helmProgram, args...)
-		cmd.Dir = dir
-		cmd.Env = []string{"HOME=" + f.Dir}
-		output, err := cmd.CombinedOutput()
-		require.NoError(b, err, "%s", output)
-	}
+	require.NoError(b, f.runHelm(b.Context(), "repo", "index", dir))
 
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	b.Cleanup(server.Close)

@@ -1,6 +1,9 @@
 package manager
 
 import (
+	"slices"
+	"unique"
+
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -24,7 +27,7 @@ func cacheOptions(namespace string) cache.Options {
 	for _, kind := range workloads.Kinds() {
 		byObject[kind] = onlyWithLabel(workloads.Label)
 	}
-	options := cache.Options{DefaultTransform: dropLargeFields, ByObject: byObject}
+	options := cache.Options{DefaultTransform: shrink, ByObject: byObject}
 	if namespace != "" {
 		options.DefaultNamespaces = map[string]cache.Config{namespace: {}, objectmeta.SystemNamespace: {}}
 	}
@@ -36,8 +39,8 @@ func onlyWithLabel(label string) cache.ByObject {
 	return cache.ByObject{Label: selector}
 }
 
-// dropLargeFields drops manifests and managed fields before an object is cached.
-func dropLargeFields(item any) (any, error) {
+// shrink drops manifests and managed fields before an object is cached.
+func shrink(item any) (any, error) {
 	switch object := item.(type) {
 	case *corev1.Secret:
 		if object.Type == bundle.SecretType || object.Type == "helm.sh/release.v1" {
@@ -49,6 +52,27 @@ func dropLargeFields(item any) (any, error) {
 		if object.Labels[agent.RenderedForLabel] != "" {
 			object.Spec.AgentSpec = workv1.ManifestWorkSpec{}
 		}
+	case *addonv1alpha1.ManagedClusterAddOn:
+		shareStrings(object)
 	}
 	return cache.TransformStripManagedFields()(item)
+}
+
+// shareStrings saves memory in a large fleet, whose ManagedClusterAddOns have mostly the same text.
+func shareStrings(addOn *addonv1alpha1.ManagedClusterAddOn) {
+	shared := func(text string) string { return unique.Make(text).Value() }
+	for _, metadata := range []map[string]string{addOn.Labels, addOn.Annotations} {
+		for key, value := range metadata {
+			metadata[shared(key)] = shared(value) // This replaces the map's copy of the key, too.
+		}
+	}
+
+	// Decoding leaves unused capacity behind.
+	addOn.Status.Conditions = slices.Clone(addOn.Status.Conditions)
+	for i := range addOn.Status.Conditions {
+		condition := &addOn.Status.Conditions[i]
+		condition.Type = shared(condition.Type)
+		condition.Reason = shared(condition.Reason)
+		condition.Message = shared(condition.Message)
+	}
 }

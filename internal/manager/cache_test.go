@@ -1,8 +1,13 @@
 package manager
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -66,6 +71,28 @@ func TestTheCacheDropsOnlyWhatNoControllerReadsFromIt(t *testing.T) {
 			require.Equal(t, test.want, cached)
 		})
 	}
+}
+
+func TestCachedAddOnsShareTheirText(t *testing.T) {
+	const stored = `{"metadata":{"labels":{"slipway.dev/hub":"the hub's id"}},
+		"status":{"conditions":[{"type":"Available","reason":"Applied","message":"all objects are healthy"}]}}`
+	var want, first, second addonv1alpha1.ManagedClusterAddOn
+	for _, addOn := range []*addonv1alpha1.ManagedClusterAddOn{&want, &first, &second} {
+		require.NoError(t, json.Unmarshal([]byte(stored), addOn))
+	}
+
+	// A collection in between would forget the first copy of each string.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	for _, addOn := range []*addonv1alpha1.ManagedClusterAddOn{&first, &second} {
+		_, err := cacheOptions("").DefaultTransform(addOn)
+		require.NoError(t, err)
+		require.Equal(t, &want, addOn)
+	}
+
+	requireShared := func(a, b string) { require.Same(t, unsafe.StringData(a), unsafe.StringData(b), a) }
+	requireShared(slices.Collect(maps.Keys(first.Labels))[0], slices.Collect(maps.Keys(second.Labels))[0])
+	requireShared(first.Labels["slipway.dev/hub"], second.Labels["slipway.dev/hub"])
+	requireShared(first.Status.Conditions[0].Message, second.Status.Conditions[0].Message)
 }
 
 // A management cluster may run any number of other pods. But a Secret that a user wrote has no label of Slipway's.

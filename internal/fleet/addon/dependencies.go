@@ -65,8 +65,14 @@ func Waves(names []string, dependsOn func(string) []string) [][]string {
 	return waves
 }
 
-// checkDependencies checks that every dependency of d is defined in all, and that none leads to a cycle.
-func (d Definitions) checkDependencies(all Definitions, path *field.Path) FieldErrors {
+// checkDependencies checks that every dependency of d is defined in d or in defaults, and that none leads to a cycle.
+func (d Definitions) checkDependencies(defaults Definitions, path *field.Path) FieldErrors {
+	// Most fleets have few dependencies, and this runs for every spoke.
+	if !slices.ContainsFunc(d, func(definition fleetv1.AddOn) bool { return len(definition.DependsOn) > 0 }) {
+		return nil
+	}
+
+	all := slices.Concat(defaults, d)
 	graph := dependencyGraph{edges: map[string][]string{}, visited: map[string]bool{}}
 	for _, definition := range all {
 		graph.edges[definition.Name] = append(graph.edges[definition.Name], definition.DependsOn...)

@@ -137,7 +137,7 @@ func checkDefinitions(settings fleetv1.FleetSettings, delivery fleetv1.Delivery,
 
 // CheckSelectorsAndDependencies checks the fields that decide which clusters get the add-ons, and in which order.
 func (d Definitions) CheckSelectorsAndDependencies(defaults Definitions, path *field.Path) FieldErrors {
-	errs := d.checkDependencies(slices.Concat(defaults, d), path)
+	errs := d.checkDependencies(defaults, path)
 	for i, definition := range d {
 		errs.checkSelector(definition.ClusterSelector, path.Index(i).Child("clusterSelector"))
 		for j, override := range definition.Overrides {

@@ -65,7 +65,8 @@ func Selects(selector *metav1.LabelSelector, clusterLabels map[string]string) bo
 func enabledEntries(
 	definitions addon.Definitions, spoke *fleetv1.Spoke, clusterLabels Labels,
 ) (entries []fleetv1.SpokeAddOn, undecided []string) {
-	entries = slices.Clone(spoke.Spec.AddOns)
+	entries = make([]fleetv1.SpokeAddOn, 0, len(spoke.Spec.AddOns)+len(definitions))
+	entries = append(entries, spoke.Spec.AddOns...)
 
 	// Go backward, because the last of several matching versions wins.
 	for _, definition := range slices.Backward(definitions) {

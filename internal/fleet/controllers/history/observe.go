@@ -65,6 +65,7 @@ func (r *reconciler) observeClusters(
 	}
 
 	complete = true
+	in.Clusters = make([]history.Cluster, 0, len(addOns.Items))
 	for i := range addOns.Items {
 		item := &addOns.Items[i]
 		template := addon.AssignmentOf(item).Template

@@ -40,7 +40,7 @@ func (r *reconciler) members(ctx context.Context, s *stagedAddOn) ([]rollout.Mem
 		}
 	}
 
-	var members []rollout.Member
+	members := make([]rollout.Member, 0, len(fleets.Spokes))
 	for _, key := range desired.SortedKeys(fleets.Spokes) {
 		spoke := fleets.Spokes[key]
 		if !uses(addon.HubOf(spoke)) || spoke.DeletionTimestamp != nil || fleets.Hubs[addon.HubOf(spoke)] == nil {

@@ -109,6 +109,9 @@ func (l *Loop[T]) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Res
 		l.tracker.forget(key)
 		return ctrl.Result{}, nil
 	}
+	if l.tracker.isDeleted(obj) {
+		return ctrl.Result{}, nil
+	}
 	if l.tracker.isStale(obj) {
 		return l.awaitCache(ctx, key), nil
 	}
@@ -242,6 +245,9 @@ func (l *Loop[T]) release(ctx context.Context, obj T) error {
 		return err
 	}
 	l.tracker.markReconciled(obj)
+	if !obj.GetDeletionTimestamp().IsZero() && len(obj.GetFinalizers()) == 0 {
+		l.tracker.markDeleted(obj)
+	}
 	return errReleased
 }
 

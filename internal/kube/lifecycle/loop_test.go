@@ -39,7 +39,7 @@ func (l *lagging) see(service *corev1.Service) {
 
 // laggingLoop returns the cache of a loop, and a function that has the loop reconcile a Service in namespace default.
 func laggingLoop(
-	t *testing.T, cluster *testenv.API, name string, sync func(context.Context, *corev1.Service) error,
+	t *testing.T, cluster *testenv.API, name string, sync, finalize func(context.Context, *corev1.Service) error,
 ) (*lagging, func() ctrl.Result) {
 	t.Helper()
 	cache := &lagging{Client: cluster, seen: map[client.ObjectKey]*corev1.Service{}}
@@ -55,6 +55,7 @@ func laggingLoop(
 		Sync: func(ctx context.Context, service *corev1.Service) (lifecycle.Outcome, error) {
 			return lifecycle.Ready(""), sync(ctx, service)
 		},
+		Finalize: finalize,
 	}
 	loop.Builder(mgr, "test", 1)
 	return cache, func() ctrl.Result {
@@ -84,7 +85,7 @@ func TestALoopWaitsUntilItsCacheHasTheChildrenThatItWrote(t *testing.T) {
 			lifecycle.TrackChild(ctx, child)
 		}
 		return nil
-	})
+	}, nil)
 	runs := func() bool {
 		before := syncs
 		cache.see(manifest.As[corev1.Service](cluster.Object(t, "Service default/parent")))
@@ -124,7 +125,7 @@ spec: {clusterIP: None}`)
 		records = append(records, service.Annotations[key])
 		return meanwhile(ctx, service)
 	}
-	cache, reconcile := laggingLoop(t, cluster.API, "subject", sync)
+	cache, reconcile := laggingLoop(t, cluster.API, "subject", sync, nil)
 	catchUp := func() { cache.see(manifest.As[corev1.Service](cluster.Object(t, name))) }
 	catchUp()
 	reconcile()
@@ -141,4 +142,31 @@ spec: {clusterIP: None}`)
 	catchUp()
 	reconcile()
 	require.Equal(t, []string{"unsent", "unsent", "sent"}, records)
+}
+
+func TestALoopFinalizesAnObjectOnceThoughItsCacheStillHasIt(t *testing.T) {
+	const name = "Service default/deleted"
+	cluster := testenv.SharedCluster(t, "first")
+	finalized := 0
+	finalize := func(context.Context, *corev1.Service) error {
+		finalized++
+		return nil
+	}
+	cache, reconcile := laggingLoop(t, cluster.API, "deleted", nil, finalize)
+
+	// The second object has the name of the first, and the cache skips the time in between.
+	for objects := 1; objects <= 2; objects++ {
+		service := &corev1.Service{Spec: corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone}}
+		service.Namespace = "default"
+		service.Name = "deleted"
+		service.Finalizers = []string{lifecycle.Finalizer}
+		require.NoError(t, cluster.Create(t.Context(), service))
+		require.NoError(t, lifecycle.Delete(t.Context(), cluster, service))
+		cache.see(manifest.As[corev1.Service](cluster.Object(t, name)))
+
+		reconcile()
+		require.Nil(t, cluster.Find(t, name))
+		reconcile()
+		require.Equal(t, objects, finalized)
+	}
 }

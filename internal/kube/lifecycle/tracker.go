@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -28,6 +29,8 @@ type objectState struct {
 	unready bool
 	// awaitsCache is true if a reconcile was put off, because the cache lacked the loop's own write.
 	awaitsCache bool
+	// deletedUID is the object whose last finalizer the loop has removed.
+	deletedUID types.UID
 	// child is nil unless the last reconcile has called TrackChild.
 	child *childWrite
 }
@@ -65,6 +68,16 @@ func (t *tracker) markReconciled(obj client.Object) {
 func (t *tracker) markOutcome(obj client.Object, outcome Outcome) {
 	t.markReconciled(obj)
 	t.update(client.ObjectKeyFromObject(obj), func(state *objectState) { state.unready = outcome.State != StateReady })
+}
+
+// markDeleted records that an object is gone. isStale cannot tell, because removing the last finalizer does not return
+// a new resource version.
+func (t *tracker) markDeleted(obj client.Object) {
+	t.update(client.ObjectKeyFromObject(obj), func(state *objectState) { state.deletedUID = obj.GetUID() })
+}
+
+func (t *tracker) isDeleted(obj client.Object) bool {
+	return t.get(client.ObjectKeyFromObject(obj)).deletedUID == obj.GetUID()
 }
 
 // awaitCache has the next update of an object reconciled, even if that changes only the status.

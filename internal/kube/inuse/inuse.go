@@ -10,11 +10,15 @@ import (
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 )
+
+// workers lets the finalizers keep ahead of the controllers that use the Secrets, when thousands come at once.
+const workers = 16
 
 // Controller maintains the in-use finalizer on the Secrets that objects of some kinds need.
 type Controller[T client.Object] struct {
@@ -30,7 +34,8 @@ type Controller[T client.Object] struct {
 
 // Setup adds the controller to mgr.
 func (c Controller[T]) Setup(mgr ctrl.Manager) error {
-	builder := ctrl.NewControllerManagedBy(mgr).Named(c.Name).For(&corev1.Secret{})
+	builder := ctrl.NewControllerManagedBy(mgr).Named(c.Name).For(&corev1.Secret{}).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers})
 	for _, object := range c.Objects {
 		builder.Watches(object, handler.EnqueueRequestsFromMapFunc(c.secretRequests))
 	}
@@ -74,6 +79,10 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, err
 	}
 
+	hasFinalizer := controllerutil.ContainsFinalizer(secret, r.finalizer)
+	if hasFinalizer == (user != "") && secret.DeletionTimestamp.IsZero() {
+		return ctrl.Result{}, nil // Patch would find that out by comparing every byte.
+	}
 	err = lifecycle.Patch(ctx, r.client, secret, func() {
 		deletedInUse := setFinalizer(secret, r.finalizer, user != "")
 		if deletedInUse {

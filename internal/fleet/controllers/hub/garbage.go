@@ -35,6 +35,7 @@ func (r *reconciler) collectGarbage(
 	}
 	assigned := sets.New[string]()
 	var unused []*addonv1alpha1.AddOnTemplate
+	keptBundles := sets.New[bundle.Digest]()
 	for i := range templates {
 		template := &templates[i]
 		if isCurrent(hub, template.Name) {
@@ -47,13 +48,16 @@ func (r *reconciler) collectGarbage(
 		}
 		if isAssigned {
 			assigned.Insert(template.Spec.AddonName)
-		} else if !inHistory.Has(template.Name) {
+		}
+		if isAssigned || inHistory.Has(template.Name) {
+			keptBundles.Insert(bundle.Digest(template.Annotations[addon.BundleAnnotation]))
+		} else {
 			unused = append(unused, template)
 		}
 	}
 
 	// Delete the bundles first: once its template is gone, a bundle looks like a fresh upload.
-	if err := r.deleteUnusedBundles(ctx, hub, unused); err != nil {
+	if err := r.deleteUnusedBundles(ctx, hub, unused, keptBundles); err != nil {
 		return nil, err
 	}
 	for _, template := range unused {
@@ -122,8 +126,9 @@ func (r *reconciler) deleteUnusedRegistrations(ctx context.Context, hub *fleetv1
 	return nil
 }
 
+// deleteUnusedBundles searches for the users of a bundle only if it is not among kept, since that reads every Spoke.
 func (r *reconciler) deleteUnusedBundles(
-	ctx context.Context, hub *fleetv1.Hub, unused []*addonv1alpha1.AddOnTemplate,
+	ctx context.Context, hub *fleetv1.Hub, unused []*addonv1alpha1.AddOnTemplate, kept sets.Set[bundle.Digest],
 ) error {
 	unusedTemplates := sets.New[types.UID]()
 	freed := sets.New[bundle.Digest]()
@@ -138,7 +143,7 @@ func (r *reconciler) deleteUnusedBundles(
 		return err
 	}
 	candidates := slices.DeleteFunc(secrets.Items, func(secret corev1.Secret) bool {
-		return keepsBundle(hub, &secret, freed)
+		return kept.Has(bundle.DigestOf(&secret)) || keepsBundle(hub, &secret, freed)
 	})
 	if len(candidates) == 0 {
 		return nil

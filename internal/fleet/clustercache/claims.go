@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/lru"
 
 	"github.com/slipway-fleet/slipway/internal/fleet/inventory"
 	"github.com/slipway-fleet/slipway/internal/fleet/render"
@@ -18,14 +19,35 @@ type Claims struct {
 	claiming sync.Mutex
 
 	mu *sync.Mutex
-	// byAddOn holds the content hash of each claimed object.
+	// byAddOn holds the content hash of each claimed object. The values are never changed.
 	byAddOn map[string]map[render.ID]string
 	// blocked are the add-ons that wait for another add-on to change its claims.
 	blocked sets.Set[string]
+	// latest holds, by add-on, what it has last claimed on any cluster.
+	latest *lru.Cache
 }
 
-func newClaims(mu *sync.Mutex, wake func(addOn string)) *Claims {
-	return &Claims{wake: wake, mu: mu, byAddOn: map[string]map[render.ID]string{}, blocked: sets.New[string]()}
+// maxSharedClaims is the number of add-ons whose claims are shared between clusters.
+const maxSharedClaims = 256
+
+func newClaims(mu *sync.Mutex, latest *lru.Cache, wake func(addOn string)) *Claims {
+	return &Claims{
+		wake:    wake,
+		mu:      mu,
+		byAddOn: map[string]map[render.ID]string{},
+		blocked: sets.New[string](),
+		latest:  latest,
+	}
+}
+
+// shared returns another cluster's copy of the same claims, if there is one. Most clusters get the same objects.
+func (c *Claims) shared(addOn string, hashes map[render.ID]string) map[render.ID]string {
+	cached, _ := c.latest.Get(addOn)
+	if other, ok := cached.(map[render.ID]string); ok && maps.Equal(other, hashes) {
+		return other
+	}
+	c.latest.Add(addOn, hashes)
+	return hashes
 }
 
 // Claim replaces an add-on's claims, unless check fails. No other add-on can claim anything in between.
@@ -40,7 +62,7 @@ func (c *Claims) Claim(addOn string, hashes map[render.ID]string, check func() e
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.setLocked(addOn, hashes)
+	c.setLocked(addOn, c.shared(addOn, hashes))
 	return nil
 }
 

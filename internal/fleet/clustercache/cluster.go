@@ -39,7 +39,7 @@ func (r *Registry) newCluster(name string, session *remote.Session) *Cluster {
 	c.Renderings = &Renderings{all: r.renderings}
 	c.Live = newWatcher(session, c.Selector(), c.wakeUsers)
 	c.Inventories = newInventories(c)
-	c.Claims = newClaims(&c.mu, func(addOn string) { r.wake(name, addOn) })
+	c.Claims = newClaims(&c.mu, r.claims, func(addOn string) { r.wake(name, addOn) })
 	c.Repairs = newRepairs(&c.mu)
 	c.Timers = newTimers(&c.mu)
 	return c

@@ -200,7 +200,7 @@ func (i *Inventories) addListed(secrets []unstructured.Unstructured) {
 			continue
 		}
 		i.stored[addOn] = stored
-		i.cluster.Claims.byAddOn[addOn] = stored.Entries.Hashes()
+		i.cluster.Claims.byAddOn[addOn] = i.cluster.Claims.shared(addOn, stored.Entries.Hashes())
 		i.cluster.Renderings.Delete(addOn) // A rendering that was made without the inventory has another seed.
 	}
 }

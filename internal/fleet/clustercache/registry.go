@@ -17,6 +17,7 @@ type Registry struct {
 	hubID      string
 	wake       func(cluster, addOn string)
 	renderings *lru.Cache
+	claims     *lru.Cache
 
 	mu        sync.Mutex
 	bySession map[*remote.Session]*Cluster
@@ -28,6 +29,7 @@ func NewRegistry(hubID string, wake func(cluster, addOn string)) *Registry {
 		hubID:      hubID,
 		wake:       wake,
 		renderings: newRenderingCache(),
+		claims:     lru.New(maxSharedClaims),
 		bySession:  map[*remote.Session]*Cluster{},
 	}
 }

@@ -21,13 +21,12 @@ func (l Loader) rollbacks(ctx context.Context, hub *fleetv1.Hub) (map[string][]d
 
 	byAddOn := map[string][]desired.Rollback{}
 	for _, namespace := range namespaces {
-		var records fleetv1.AddOnHistoryList
-		err := l.Cache.List(ctx, &records, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+		records, err := l.histories(ctx, namespace)
 		if err != nil {
 			return nil, err
 		}
-		for i := range records.Items {
-			record := &records.Items[i]
+		for i := range records {
+			record := &records[i]
 			if len(record.Spec.Rollbacks) == 0 || definingNamespace(hub, record.Name) != record.Namespace {
 				continue
 			}
@@ -38,6 +37,22 @@ func (l Loader) rollbacks(ctx context.Context, hub *fleetv1.Hub) (map[string][]d
 		}
 	}
 	return byAddOn, nil
+}
+
+// histories returns the AddOnHistories in a namespace that the caller needs.
+func (l Loader) histories(ctx context.Context, namespace string) ([]fleetv1.AddOnHistory, error) {
+	if l.Only == "" {
+		var records fleetv1.AddOnHistoryList
+		err := l.Cache.List(ctx, &records, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+		return records.Items, err
+	}
+
+	var record fleetv1.AddOnHistory
+	err := l.Cache.Get(ctx, client.ObjectKey{Namespace: namespace, Name: l.Only}, &record, client.UnsafeDisableDeepCopy)
+	if err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return []fleetv1.AddOnHistory{record}, nil
 }
 
 // definingNamespace returns the namespace of the Hub that defines an add-on.

@@ -58,11 +58,16 @@ func (g Gate) AwaitDependents(ctx context.Context, addOn *managedAddOn) error {
 
 // WaitingFor returns the add-ons on the same cluster that may be waiting for one that has changed.
 func (g Gate) WaitingFor(ctx context.Context, changed client.Object) []ctrl.Request {
-	var others addonv1alpha1.ManagedClusterAddOnList
-	var waiting []ctrl.Request
-	for i, request := range lifecycle.Requests(ctx, g.Hub, &others, client.InNamespace(changed.GetNamespace())) {
-		if mayWaitFor(&others.Items[i], changed) {
-			waiting = append(waiting, request)
+	waiting := lifecycle.Requests(ctx, g.Hub, &addonv1alpha1.ManagedClusterAddOnList{},
+		client.InNamespace(changed.GetNamespace()), client.MatchingFields{addon.ByDependency: changed.GetName()})
+
+	// A dependency waits only to be removed.
+	for _, name := range addon.DependenciesOf(changed) {
+		key := client.ObjectKey{Namespace: changed.GetNamespace(), Name: name}
+		var dependency managedAddOn
+		err := g.Hub.Get(ctx, key, &dependency, client.UnsafeDisableDeepCopy)
+		if err == nil && dependency.DeletionTimestamp != nil {
+			waiting = append(waiting, ctrl.Request{NamespacedName: key})
 		}
 	}
 	return waiting
@@ -71,10 +76,6 @@ func (g Gate) WaitingFor(ctx context.Context, changed client.Object) []ctrl.Requ
 // isRemovedBefore is false of two add-ons that depend on each other, which would wait forever.
 func isRemovedBefore(first, second client.Object) bool {
 	return first.GetDeletionTimestamp() != nil && dependsOn(first, second) && !dependsOn(second, first)
-}
-
-func mayWaitFor(waiter, other client.Object) bool {
-	return dependsOn(waiter, other) || waiter.GetDeletionTimestamp() != nil && dependsOn(other, waiter)
 }
 
 func dependsOn(dependent, dependency client.Object) bool {

@@ -88,7 +88,15 @@ func not(is func(Member) bool) func(Member) bool {
 }
 
 func filter(members []Member, keep func(Member) bool) []Member {
-	var kept []Member
+	// Members are large, and growing a slice of thousands would copy them many times.
+	count := 0
+	for _, m := range members {
+		if keep(m) {
+			count++
+		}
+	}
+
+	kept := make([]Member, 0, count)
 	for _, m := range members {
 		if keep(m) {
 			kept = append(kept, m)

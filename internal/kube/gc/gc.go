@@ -13,7 +13,7 @@ const (
 	maxPercent = 100
 	headroom   = 512 << 20
 	// minPercent bounds the processor time that collections take.
-	minPercent = 35
+	minPercent = 28
 )
 
 // Limit has garbage collected earlier as the heap grows large. GOGC, if it is set, takes precedence.

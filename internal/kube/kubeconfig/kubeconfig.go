@@ -13,6 +13,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
+var errNotKubeconfig = errors.New("is not a kubeconfig")
+
 // Parse reads a kubeconfig that came from a Secret. Whoever can write that Secret must not thereby
 // run a program on the hub or read one of its files. The errors never quote the content.
 func Parse(content []byte, contextName string) (*rest.Config, error) {
@@ -20,7 +22,10 @@ func Parse(content []byte, contextName string) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	return restConfigOf(file)
+}
 
+func restConfigOf(file *clientcmdapi.Config) (*rest.Config, error) {
 	overrides := &clientcmd.ConfigOverrides{}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*file, file.CurrentContext, overrides, nil).ClientConfig()
 	if err != nil {
@@ -40,18 +45,29 @@ const DeliveryContext = "slipway-delivery"
 // ParseForDelivery is Parse, but prefers DeliveryContext to the current context.
 func ParseForDelivery(content []byte, contextName string) (*rest.Config, error) {
 	file, err := clientcmd.Load(content)
-	if err == nil && contextName == "" && file.Contexts[DeliveryContext] != nil {
+	if err != nil {
+		return nil, errNotKubeconfig
+	}
+	if contextName == "" && file.Contexts[DeliveryContext] != nil {
 		contextName = DeliveryContext
 	}
-	return Parse(content, contextName)
+	file, err = reduce(file, contextName)
+	if err != nil {
+		return nil, err
+	}
+	return restConfigOf(file)
 }
 
 // Only reduces an untrusted kubeconfig to one context, which becomes the current one. Other credentials are dropped.
 func Only(content []byte, contextName string) (*clientcmdapi.Config, error) {
 	file, err := clientcmd.Load(content)
 	if err != nil {
-		return nil, errors.New("is not a kubeconfig")
+		return nil, errNotKubeconfig
 	}
+	return reduce(file, contextName)
+}
+
+func reduce(file *clientcmdapi.Config, contextName string) (*clientcmdapi.Config, error) {
 	names := slices.Sorted(maps.Keys(file.Contexts))
 	contextName = cmp.Or(contextName, file.CurrentContext)
 	if contextName == "" && len(names) == 1 {

@@ -90,16 +90,16 @@ func (r *reconciler) sync(ctx context.Context, fleet *fleetConfig) (lifecycle.Ou
 		return lifecycle.Outcome{}, err
 	}
 
-	candidates, err := r.loader.Candidates(ctx, r.client, fleet.Namespace)
-	if err != nil {
-		return lifecycle.Outcome{}, err
-	}
-	members := desired.Members(fleet, candidates)
-	r.batch.SetClusters(client.ObjectKeyFromObject(fleet), len(members))
 	fleets, err := r.loader.Fleets(ctx, r.client)
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
+	candidates, found := fleets.Candidates[fleet.Namespace]
+	if !found && fleet.Spec.SpokeSelector != nil {
+		return lifecycle.Outcome{}, lifecycle.ErrUndecided // The fleet has just changed, and is reconciled again.
+	}
+	members := desired.Members(fleet, candidates)
+	r.batch.SetClusters(client.ObjectKeyFromObject(fleet), len(members))
 	names := desired.SpokeNames(fleets, fleet, members)
 
 	hub, err := r.ensureHub(ctx, fleet)

@@ -3,12 +3,13 @@ package spoke
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonv1alpha1 "open-cluster-management.io/api/addon/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	fleetv1 "github.com/slipway-fleet/slipway/api/fleet/v1beta1"
 	"github.com/slipway-fleet/slipway/internal/fleet/addon"
@@ -207,33 +208,51 @@ func (r *reconciler) withInitialRevision(
 
 // writeAddOn creates or updates the ManagedClusterAddOn.
 func (r *reconciler) writeAddOn(ctx context.Context, job *addOnJob, input assignment.Input) (*addOn, error) {
-	written := &addOn{ObjectMeta: metav1.ObjectMeta{
+	stored := &addOn{ObjectMeta: metav1.ObjectMeta{
 		Namespace:  job.spoke.Name,
 		Name:       job.wanted.Name,
 		Finalizers: []string{lifecycle.Finalizer},
 	}}
-	result, err := controllerutil.CreateOrUpdate(ctx, r.client, written, func() error {
-		// For an add-on with a Placement, OCM's add-on manager creates the object, without owner labels.
-		placed := job.wanted.Definition.PlacementRef != nil && objectmeta.OwnerOf(written).HubID == ""
-		err := r.checkOwner(job.spoke, "ManagedClusterAddOn", written)
-		if err != nil && !placed {
-			return err
-		}
-		// The --orphan or --force of a cancelled removal must not apply to a later removal.
-		if objectmeta.HasOneTime(written) {
-			if err := r.Loader.Confirm(ctx, job.state); err == nil {
-				objectmeta.ClearOneTime(written)
-			}
-		}
-
-		mutateAddOn(written, job, input)
-		written.Labels = lifecycle.Merge(written.Labels, objectmeta.OwnerFor(r.HubID, job.spoke).Labels())
-		return nil
-	})
-	if result != controllerutil.OperationResultNone {
-		lifecycle.TrackChild(ctx, written)
+	err := r.client.Get(ctx, client.ObjectKeyFromObject(stored), stored, client.UnsafeDisableDeepCopy)
+	if client.IgnoreNotFound(err) != nil {
+		return nil, err
 	}
-	return written, err
+	// For an add-on with a Placement, OCM's add-on manager creates the object, without owner labels.
+	placed := job.wanted.Definition.PlacementRef != nil && objectmeta.OwnerOf(stored).HubID == ""
+	if err := r.checkOwner(job.spoke, "ManagedClusterAddOn", stored); err != nil && !placed {
+		return nil, err
+	}
+
+	written := stored.DeepCopy()
+	// The --orphan or --force of a cancelled removal must not apply to a later removal.
+	if objectmeta.HasOneTime(written) {
+		if err := r.Loader.Confirm(ctx, job.state); err == nil {
+			objectmeta.ClearOneTime(written)
+		}
+	}
+	mutateAddOn(written, job, input)
+	written.Labels = lifecycle.Merge(written.Labels, objectmeta.OwnerFor(r.HubID, job.spoke).Labels())
+
+	switch {
+	case !lifecycle.Exists(stored):
+		err = r.client.Create(ctx, written)
+	case isUnchanged(stored, written):
+		return written, nil
+	default:
+		err = r.client.Update(ctx, written)
+	}
+	if err != nil {
+		return nil, err
+	}
+	lifecycle.TrackChild(ctx, written)
+	return written, nil
+}
+
+// isUnchanged compares only what writeAddOn sets, because it runs for every add-on whenever a Spoke is reconciled.
+func isUnchanged(stored, written *addOn) bool {
+	return maps.Equal(stored.Labels, written.Labels) &&
+		maps.Equal(stored.Annotations, written.Annotations) &&
+		equality.Semantic.DeepEqual(stored.Spec, written.Spec)
 }
 
 func isApplied(outcome lifecycle.Outcome) bool {

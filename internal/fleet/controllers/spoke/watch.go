@@ -88,12 +88,10 @@ func (r *reconciler) addWatches(ctx context.Context, b *builder.Builder, loop *l
 
 // progressDelay lets a Spoke wait for those of its add-ons that are still being applied, and so report them together.
 func (r *reconciler) progressDelay(ctx context.Context, spoke ctrl.Request) time.Duration {
-	var addOns addonv1alpha1.ManagedClusterAddOnList
-	_ = r.client.List(ctx, &addOns, client.InNamespace(spoke.Name), client.UnsafeDisableDeepCopy)
-	for i := range addOns.Items {
-		if addon.IsBeingApplied(&addOns.Items[i]) {
-			return applyingDelay
-		}
+	applying := lifecycle.Requests(ctx, r.client, &addonv1alpha1.ManagedClusterAddOnList{},
+		client.InNamespace(spoke.Name), client.MatchingFields{addon.BeingApplied: "true"}, client.Limit(1))
+	if len(applying) > 0 {
+		return applyingDelay
 	}
 	return appliedDelay
 }

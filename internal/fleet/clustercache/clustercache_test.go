@@ -60,6 +60,23 @@ func TestTheLastAddOnToReleaseAnObjectMayDeleteIt(t *testing.T) {
 	require.Empty(t, cluster.Release("two", entries))
 }
 
+func TestClustersShareEqualClaimsAndChangeThemSeparately(t *testing.T) {
+	registry := NewRegistry("hub", func(_, _ string) {})
+	first := registry.newCluster("first", nil)
+	second := registry.newCluster("second", nil)
+	third := registry.newCluster("third", nil)
+	claim(t, first, "app", "a")
+	claim(t, second, "app", "a")
+	claim(t, third, "app", "b")
+	address := func(cluster *Cluster) string { return fmt.Sprintf("%p", cluster.Claims.byAddOn["app"]) }
+	require.Equal(t, address(first), address(second))
+
+	first.Release("app", []inventory.Entry{{ID: settingsID}})
+	require.False(t, first.Claims.Has("app", settingsID))
+	require.True(t, second.Claims.HasWithHash("app", settingsID, "a"))
+	require.True(t, third.Claims.HasWithHash("app", settingsID, "b"))
+}
+
 func TestARefusedAddOnIsWokenWhenClaimsChange(t *testing.T) {
 	cluster, woken := newTestCluster()
 	claim(t, cluster, "one", "a")

@@ -68,7 +68,8 @@ func Waves(names []string, dependsOn func(string) []string) [][]string {
 // checkDependencies checks that every dependency of d is defined in d or in defaults, and that none leads to a cycle.
 func (d Definitions) checkDependencies(defaults Definitions, path *field.Path) FieldErrors {
 	// Most fleets have few dependencies, and this runs for every spoke.
-	if !slices.ContainsFunc(d, func(definition fleetv1.AddOn) bool { return len(definition.DependsOn) > 0 }) {
+	hasDependencies := func(definition fleetv1.AddOn) bool { return len(definition.DependsOn) > 0 }
+	if !slices.ContainsFunc(d, hasDependencies) && !slices.ContainsFunc(defaults, hasDependencies) {
 		return nil
 	}
 

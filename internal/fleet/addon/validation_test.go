@@ -110,3 +110,11 @@ addOns:
 		})
 	}
 }
+
+func TestACycleAmongDefaultsIsReportedForAnAddOnThatLeadsIntoIt(t *testing.T) {
+	defaults := addon.Definitions{{Name: "a", DependsOn: []string{"b"}}, {Name: "b", DependsOn: []string{"a"}}}
+	var spec fleetv1alpha1.FleetConfigSpec
+	require.NoError(t, yaml.UnmarshalStrict([]byte("addOns: [{name: a, version: v2}]"), &spec))
+
+	require.ErrorContains(t, addon.CheckFleet(spec, defaults).Stall(), "leads to a cycle: a -> b -> a")
+}

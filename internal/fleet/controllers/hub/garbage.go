@@ -143,7 +143,7 @@ func (r *reconciler) deleteUnusedBundles(
 		return err
 	}
 	candidates := slices.DeleteFunc(secrets.Items, func(secret corev1.Secret) bool {
-		return kept.Has(bundle.DigestOf(&secret)) || keepsBundle(hub, &secret, freed)
+		return keepsBundle(hub, &secret, kept, freed)
 	})
 	if len(candidates) == 0 {
 		return nil
@@ -165,15 +165,16 @@ func (r *reconciler) deleteUnusedBundles(
 }
 
 // keepsBundle reports whether a Secret is kept without a search for its users: it is not a bundle, belongs to a
-// current revision, or is a fresh upload. freed holds the bundles of the templates that are being deleted.
-func keepsBundle(hub *fleetv1.Hub, secret *corev1.Secret, freed sets.Set[bundle.Digest]) bool {
+// revision that stays, or is a fresh upload. kept and freed hold the bundles of the earlier templates that stay, and
+// of those that are being deleted.
+func keepsBundle(hub *fleetv1.Hub, secret *corev1.Secret, kept, freed sets.Set[bundle.Digest]) bool {
 	digest := bundle.DigestOf(secret)
 	isCurrent := slices.ContainsFunc(hub.Status.AddOns, func(revision fleetv1.AddOnRevision) bool {
 		return revision.Bundle == string(digest)
 	})
 	isRecent := time.Since(secret.CreationTimestamp.Time) < uploadGrace
 	isFreshUpload := isRecent && !freed.Has(digest) && hub.DeletionTimestamp.IsZero()
-	return isCurrent || isFreshUpload || secret.Type != bundle.SecretType
+	return isCurrent || kept.Has(digest) || isFreshUpload || secret.Type != bundle.SecretType
 }
 
 // bundlesInUse reads past the cache, because the hub cannot recreate an uploaded bundle that it deletes by mistake.

@@ -99,12 +99,12 @@ BENCH = go test -ldflags=-s -vet=off -run='^$$' -timeout=0 -v ./test/bench \
 	-helm='$(HELM)' -charts='$(abspath $(CHARTS))' -flux='$(abspath $(FLUX))'
 
 # It takes over two hours. Those of real charts need CHARTS and HELM. See CONTRIBUTING.md.
-# The last line's benchmarks mostly wait, so they run side by side.
+# The soak mostly waits, so others run beside it. Each has its own process, since those in one process share a hub.
 bench: build
 	$(BENCH) -bench='Up|Repair|Work|Commit' -benchtime=7x
 	$(BENCH) -bench='Charts' -benchtime=3x
 	$(BENCH) -bench='ChartMemory|Scale|Pages' -benchtime=1x
-	printf '%s\n' Soak 'Idle|Simulated' | xargs -P0 -I% $(BENCH) -bench=% -benchtime=1x
+	printf '%s\n' Soak SimulatedPowerVS SimulatedROSA Idle | xargs -P2 -I% $(BENCH) -bench=% -benchtime=1x
 
 chaos: build $(SOPS)
 	go list -test -export ./test/chaos >/dev/null

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/slipway-fleet/slipway/internal/kube/lifecycle"
 	"github.com/slipway-fleet/slipway/internal/simulator/ibm"
@@ -31,6 +32,12 @@ type throttle struct {
 func newThrottle(b *testing.B) *throttle {
 	b.Helper()
 	hub := testenv.SharedHub(b)
+	clusters := &clusterv1.ClusterList{}
+	require.NoError(b, hub.List(b.Context(), clusters))
+	if len(clusters.Items) > 0 {
+		b.Fatal("the calls for an earlier benchmark's clusters would be counted too: run this one on its own")
+	}
+
 	t := &throttle{began: time.Now()}
 	t.on.Store(true)
 
@@ -75,18 +82,20 @@ func (t *throttle) measure(b *testing.B, apiVersion, kind string, count int) flo
 	err := wait.PollUntilContextTimeout(b.Context(), 5*time.Second, 30*time.Minute, false, allReady)
 	require.NoError(b, err, "%d are ready", ready)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(time.Since(t.began).Seconds(), "throttled-s")
+	report(b, time.Since(t.began).Seconds(), "throttled-s")
 
 	t.on.Store(false)
 	<-time.After(time.Minute)
 	t.calls.Store(0)
 	<-time.After(10 * time.Minute)
+	require.Positive(b, t.calls.Load())
 	return float64(t.calls.Load())
 }
 
 // BenchmarkSimulatedROSA creates clusters in one organization, which share an API server.
 func BenchmarkSimulatedROSA(b *testing.B) {
 	const count = 200
+	const budget = 3.0
 	clouds := newThrottle(b)
 	first := testenv.NewFleet(b).WithROSA()
 	first.Hub.Simulator.ShareServer()
@@ -95,13 +104,15 @@ func BenchmarkSimulatedROSA(b *testing.B) {
 	}
 
 	calls := clouds.measure(b, "controlplane.cluster.x-k8s.io/v1beta2", "ROSAControlPlane", count)
-	b.ReportMetric(calls/count, "idle-calls/cluster")
+	report(b, calls/count, "idle-calls/cluster")
+	require.LessOrEqual(b, calls/count, budget)
 }
 
 // BenchmarkSimulatedPowerVS creates machines, a hundred in each workspace.
 func BenchmarkSimulatedPowerVS(b *testing.B) {
 	const workspaces = 5
 	const machinesEach = 100
+	const budget = 10.0
 	clouds := newThrottle(b)
 	for range workspaces {
 		p := testenv.NewPowerVS(b)
@@ -118,5 +129,6 @@ func BenchmarkSimulatedPowerVS(b *testing.B) {
 	}
 
 	calls := clouds.measure(b, "infrastructure.cluster.x-k8s.io/v1beta2", "IBMPowerVSMachine", workspaces*machinesEach)
-	b.ReportMetric(calls/workspaces, "idle-calls/workspace")
+	report(b, calls/workspaces, "idle-calls/workspace")
+	require.LessOrEqual(b, calls/workspaces, budget)
 }

@@ -28,8 +28,11 @@ var soakTime = flag.Duration("soak", time.Hour, "how long BenchmarkSoak runs")
 const (
 	soakSpokes = 6
 	soakAddOns = 2
+	openFiles  = "files-and-conns"
 	// soakRound is the least time for one change, one drift, and one spoke that replaces another.
 	soakRound = 15 * time.Second
+	// idleTimeout is a little more than the 90 seconds after which client-go closes an unused connection.
+	idleTimeout = 100 * time.Second
 )
 
 // BenchmarkSoak keeps a fleet changing, and fails if the hub needs more of anything at the end than after the first
@@ -60,17 +63,21 @@ func BenchmarkSoak(b *testing.B) {
 		case progress > 2.0/6 && progress < 3.0/6:
 			f.sample(b, early)
 			f.saveProfile(b, "early", hub.HeapProfilePath)
+		case progress > 3.0/6 && early[openFiles] == nil:
+			f.sampleOpenFiles(b, early)
 		case progress > 5.0/6:
 			f.sample(b, late)
 			f.saveProfile(b, "late", hub.HeapProfilePath)
 		}
 		<-rounds.C
 	}
+	f.sampleOpenFiles(b, late)
 
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(round), "rounds")
 	b.ReportMetric(float64(restarts), "restarts")
 	require.NotEmpty(b, early)
+	require.Len(b, early, len(late))
 	for _, name := range slices.Sorted(maps.Keys(early)) {
 		before := percentile(early[name], 50)
 		after := percentile(late[name], 50)
@@ -107,14 +114,21 @@ func (f *fleet) sample(b *testing.B, samples map[string][]float64) {
 	}
 	manager := f.managerMetrics(b)
 	for name, value := range map[string]float64{
-		"live-MiB":        manager.liveMiB(b),
-		"goroutines":      manager.value(b, "go_goroutines"),
-		"files-and-conns": manager.value(b, "process_open_fds"),
-		"revisions":       count(f.hub, &addonv1alpha1.AddOnTemplateList{}),
-		"hub-secrets":     count(f.hub, &corev1.SecretList{}),
-		"hub-namespaces":  count(f.hub, &corev1.NamespaceList{}),
-		"spoke-secrets":   count(f.clusters[0], &corev1.SecretList{}),
+		"live-MiB":       manager.liveMiB(b),
+		"goroutines":     manager.value(b, "go_goroutines"),
+		"revisions":      count(f.hub, &addonv1alpha1.AddOnTemplateList{}),
+		"hub-secrets":    count(f.hub, &corev1.SecretList{}),
+		"hub-namespaces": count(f.hub, &corev1.NamespaceList{}),
+		"spoke-secrets":  count(f.clusters[0], &corev1.SecretList{}),
 	} {
 		samples[name] = append(samples[name], value)
 	}
+}
+
+// sampleOpenFiles pauses first. Otherwise the connections of the spokes that have just left would count too, and their
+// number depends on how fast the machine gets through the rounds.
+func (f *fleet) sampleOpenFiles(b *testing.B, samples map[string][]float64) {
+	b.Helper()
+	<-time.After(idleTimeout)
+	samples[openFiles] = []float64{f.managerMetrics(b).value(b, "process_open_fds")}
 }

@@ -76,7 +76,7 @@ func BenchmarkSoak(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(round), "rounds")
 	b.ReportMetric(float64(restarts), "restarts")
-	require.NotEmpty(b, early)
+	require.NotEmpty(b, early["goroutines"])
 	require.Len(b, early, len(late))
 	for _, name := range slices.Sorted(maps.Keys(early)) {
 		before := percentile(early[name], 50)

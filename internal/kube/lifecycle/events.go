@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -23,6 +24,8 @@ var IntentChanged = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 	updated := e.ObjectNew
 	return old.GetGeneration() != updated.GetGeneration() ||
 		old.GetUID() != updated.GetUID() ||
+		!old.GetDeletionTimestamp().Equal(updated.GetDeletionTimestamp()) ||
+		!reflect.DeepEqual(old.GetOwnerReferences(), updated.GetOwnerReferences()) ||
 		!maps.Equal(old.GetAnnotations(), updated.GetAnnotations()) ||
 		!maps.Equal(old.GetLabels(), updated.GetLabels()) ||
 		!slices.Equal(old.GetFinalizers(), updated.GetFinalizers())

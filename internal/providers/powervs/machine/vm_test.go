@@ -1,6 +1,7 @@
 package machine_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -64,6 +65,29 @@ func TestAMachineGetsItsVMAddressAndProviderID(t *testing.T) {
 	p.Freeze("instance", false)
 	p.Teardown()
 	require.Equal(t, []string{"POST pvm-instances", "DELETE pvm-instances"}, p.Changes())
+}
+
+// Cluster API sets the owner, but on a busy hub the event for that can come after the Machine's last one.
+// Here the Machine is paused, so that the owner's event is the only one.
+func TestAMachineStartsOnceItHasItsOwner(t *testing.T) {
+	p := start(t)
+	p.Put(cluster)
+	p.Await(p.Infra, ready)
+	const label = `labels: {cluster.x-k8s.io/control-plane: ""}`
+	paused := strings.Replace(stockMachine, label, label+`, annotations: {cluster.x-k8s.io/paused: ""}`, 1)
+	p.Put(paused)
+	p.Hub.Edit(t, p.Machine, `{"metadata":{"labels":{"cluster.x-k8s.io/cluster-name":"c"}}}`)
+	owner := p.Text("Machine $ID/m")
+	testenv.Eventually(t, func(t testenv.T) { require.Contains(t, p.Hub.ConditionTypes(t, owner), "Paused") })
+	p.Await(p.Machine, waiting, "waiting for a Machine that names it")
+
+	const owned = `{"metadata":{"ownerReferences":[
+		{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Machine","name":"m","uid":%q,"controller":true}]}}`
+	p.Hub.Edit(t, p.Machine, fmt.Sprintf(owned, p.Hub.Object(t, owner).GetUID()))
+	p.Await(p.Machine, ready)
+
+	p.Hub.Edit(t, owner, `{"metadata":{"annotations":null}}`)
+	p.Teardown()
 }
 
 func TestAMachineDoesNotWaitForTheTaggingService(t *testing.T) {

@@ -50,8 +50,8 @@ func TestReplicasShareTheSpokes(t *testing.T) {
 	require.Greater(t, len(slices.Compact(slices.Sorted(slices.Values(ofThree)))), 1)
 
 	t.Log("The leader is frozen. The others repair its spokes, and keep their own.")
-	require.NoError(t, f.replicas[leader].Process.Signal(syscall.SIGSTOP))
 	frozen := time.Now()
+	f.freeze(leader)
 	f.repairAll("1")
 	t.Log("All spokes were served again after", time.Since(frozen))
 	require.Less(t, time.Since(frozen), 30*time.Second)
@@ -93,6 +93,16 @@ func (f *sharedFleet) addReplica() string {
 	i := slices.IndexFunc(identities, func(identity string) bool { return f.replicas["slipway/"+identity] == nil })
 	f.replicas["slipway/"+identities[i]] = started
 	return "slipway/" + identities[i]
+}
+
+// freeze returns once a replica has stopped. On a busy machine, its threads run on for a while after the signal.
+func (f *sharedFleet) freeze(name string) {
+	process := f.replicas[name].Process
+	require.NoError(f.t, process.Signal(syscall.SIGSTOP))
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(process.Pid, &status, syscall.WUNTRACED, nil)
+	require.NoError(f.t, err)
+	require.False(f.t, status.Exited())
 }
 
 // rollOut ships a value to the first spoke and, once that is approved, to the others.

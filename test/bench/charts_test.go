@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
@@ -185,14 +186,38 @@ func BenchmarkCharts(b *testing.B) {
 	}
 }
 
-// BenchmarkChartMemory measures what the manager needs for one more spoke with the charts. That cluster also has
-// 10,000 ConfigMaps and Secrets of other people, in the charts' own namespaces.
+// BenchmarkChartMemory measures what the manager needs for each further spoke with the charts. It adds several, since
+// one takes little beside what the manager has anyway.
 func BenchmarkChartMemory(b *testing.B) {
-	f := newChartFleet(b, 2)
-	crowded := f.Connect(f.names[1])
+	const added = 4
+	f := newChartFleet(b, 1)
+	f.Run("up", "-f", f.file(1, 1))
+	before := f.memoryAtRest(b)
+	f.saveProfile(b, "before", hub.HeapProfilePath)
+
+	for i := range added {
+		f.names = append(f.names, fmt.Sprint("added-", i))
+	}
+	f.Run("up", "-f", f.file(1, 1))
+	for _, name := range f.names[1:] {
+		createForeignObjects(b, f.Connect(name))
+	}
+	f.Run("up", "-f", f.file(len(f.names), 1))
+	after := f.memoryAtRest(b)
+	f.saveProfile(b, "after", hub.HeapProfilePath)
+
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(before, "one-spoke-MiB")
+	b.ReportMetric((after-before)/added, "MiB/spoke")
+	require.Greater(b, after, before, "something else has changed the manager's memory")
+}
+
+// createForeignObjects puts 10,000 ConfigMaps and Secrets of other people into the charts' own namespaces.
+func createForeignObjects(b *testing.B, cluster *testenv.API) {
+	b.Helper()
 	namespaces := []string{"cert-manager", "istio-system"}
 	for _, name := range namespaces {
-		require.NoError(b, crowded.Create(b.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+		require.NoError(b, cluster.Create(b.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 	}
 	var creating errgroup.Group
 	creating.SetLimit(16)
@@ -202,30 +227,33 @@ func BenchmarkChartMemory(b *testing.B) {
 		if i%4 < 2 {
 			object = &corev1.Secret{ObjectMeta: name}
 		}
-		creating.Go(func() error { return crowded.Create(b.Context(), object) })
+		creating.Go(func() error { return cluster.Create(b.Context(), object) })
 	}
 	require.NoError(b, creating.Wait())
-
-	f.Run("up", "-f", f.file(1, 1))
-	f.awaitRest(b)
-	before := f.managerMetrics(b).liveMiB(b)
-	f.saveProfile(b, "one", hub.HeapProfilePath)
-
-	f.Run("up", "-f", f.file(2, 1))
-	f.awaitRest(b)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(before, "one-spoke-MiB")
-	b.ReportMetric(f.managerMetrics(b).liveMiB(b)-before, "MiB/spoke")
-	f.saveProfile(b, "two", hub.HeapProfilePath)
 }
 
-// awaitRest waits until the manager's memory has been the same for several readings.
-func (f chartFleet) awaitRest(b *testing.B) {
+// memoryAtRest returns the manager's memory in MiB, once that has been the same for several readings.
+func (f chartFleet) memoryAtRest(b *testing.B) float64 {
 	b.Helper()
+	// The processes that render charts end when they are idle. Until then the manager has buffers for them.
+	manager := f.process(b, hub.ManagerServer)
+	await(b, time.Second, func() bool { return !hasChildren(b, manager) })
+
 	var readings []float64
 	await(b, 2*time.Second, func() bool {
 		readings = append(readings, f.managerMetrics(b).liveMiB(b))
 		last := readings[max(0, len(readings)-5):]
 		return len(last) == 5 && slices.Max(last)-slices.Min(last) < 0.3
+	})
+	return readings[len(readings)-1]
+}
+
+func hasChildren(b *testing.B, pid int) bool {
+	b.Helper()
+	all, err := procfs.AllProcs()
+	require.NoError(b, err)
+	return slices.ContainsFunc(all, func(process procfs.Proc) bool {
+		stat, err := process.Stat()
+		return err == nil && stat.PPID == pid
 	})
 }

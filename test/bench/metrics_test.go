@@ -94,10 +94,11 @@ func (f *fleet) managerMetrics(b *testing.B) metrics {
 	return page
 }
 
-// liveMiB is the memory that the manager needs: its heap without garbage, and its stacks.
+// liveMiB is the memory that the manager needs: the heap that the last collection found in use, and its stacks.
+// The allocated heap would also hold the garbage of the requests that measure it.
 func (m metrics) liveMiB(b *testing.B) float64 {
 	b.Helper()
-	return (m.value(b, "go_memstats_heap_alloc_bytes") + m.value(b, "go_memstats_stack_inuse_bytes")) / mebibyte
+	return (m.value(b, "go_gc_heap_live_bytes") + m.value(b, "go_memstats_stack_inuse_bytes")) / mebibyte
 }
 
 // saveProfile does nothing without -profiles.
